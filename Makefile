@@ -36,10 +36,12 @@ lint: .venv/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python -m mypy
+	$(BIN)/lint-imports --cache-dir .import_linter_cache
 
 # Suites that start many kernels run in one process: two can pick the same free port for a kernel.
 test: lint ## Lint, types, pytest, and nbval on every lesson, master and solution
 	$(PYTEST) -n auto
+	$(PYTEST) -m kernels
 	$(PYTEST) --nbval notebooks solutions
 	$(PYTEST) --nbval-lax source
 

@@ -14,30 +14,30 @@ c.CourseDirectory.course_id = "firstnets"
 c.CourseDirectory.solution_directory = "solutions"
 
 c.GenerateAssignment.preprocessors = [
-    "firstnets.authoring.plugins.RecordChecks",
+    "firstnets.plugins.release.RecordChecks",
     "nbgrader.preprocessors.LockCells",
     "nbgrader.preprocessors.ClearSolutions",
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.CheckCellMetadata",
     "nbgrader.preprocessors.ComputeChecksums",
-    "firstnets.grading.plugins.SaveCells",
+    "firstnets.plugins.release.SaveCells",
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ClearMarkScheme",
     "nbgrader.preprocessors.ComputeChecksums",
-    "firstnets.authoring.plugins.RunPastFailures",
+    "firstnets.plugins.release.RunPastFailures",
 ]
-c.GenerateSolution.preprocessors = ["firstnets.authoring.plugins.WorkedAnswers"]
-c.Autograde.exporter_class = "firstnets.grading.plugins.GradeUnits"
-c.GenerateFeedback.exporter_class = "firstnets.classroom.pages.plugins.FeedbackPage"
-c.HTMLExporter.filters = {"markdown2html": "firstnets.classroom.pages.plugins.markdown"}
-c.AssignLatePenalties.plugin_class = "firstnets.classroom.plugins.LatePenalty"
-c.ExportApp.plugin_class = "firstnets.classroom.plugins.Export"
+c.GenerateSolution.preprocessors = ["firstnets.plugins.release.WorkedAnswers"]
+c.Autograde.exporter_class = "firstnets.plugins.autograde.GradeUnits"
+c.GenerateFeedback.exporter_class = "firstnets.plugins.pages.FeedbackPage"
+c.HTMLExporter.filters = {"markdown2html": "firstnets.plugins.pages.markdown"}
+c.AssignLatePenalties.plugin_class = "firstnets.plugins.grades.LatePenalty"
+c.ExportApp.plugin_class = "firstnets.plugins.grades.Export"
 
 c.Exchange.root = __file__.removesuffix("nbgrader_config.py") + "exchange"
-c.ExchangeFactory.list = "firstnets.classroom.exchange.List"
-c.ExchangeFactory.release_assignment = "firstnets.classroom.exchange.ReleaseAssignment"
-c.ExchangeFactory.fetch_assignment = "firstnets.classroom.exchange.FetchAssignment"
-c.ExchangeFactory.submit = "firstnets.classroom.exchange.Submit"
-c.ExchangeFactory.collect = "firstnets.classroom.exchange.Collect"
-c.ExchangeFactory.release_feedback = "firstnets.classroom.exchange.ReleaseFeedback"
-c.ExchangeFactory.fetch_feedback = "firstnets.classroom.exchange.FetchFeedback"
+c.ExchangeFactory.list = "firstnets.plugins.exchange.List"
+c.ExchangeFactory.release_assignment = "firstnets.plugins.exchange.ReleaseAssignment"
+c.ExchangeFactory.fetch_assignment = "firstnets.plugins.exchange.FetchAssignment"
+c.ExchangeFactory.submit = "firstnets.plugins.exchange.Submit"
+c.ExchangeFactory.collect = "firstnets.plugins.exchange.Collect"
+c.ExchangeFactory.release_feedback = "firstnets.plugins.exchange.ReleaseFeedback"
+c.ExchangeFactory.fetch_feedback = "firstnets.plugins.exchange.FetchFeedback"

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from firstnets import material
-from firstnets.authoring.course import Course
-from firstnets.classroom import demo, simulated
-from firstnets.grading.results import standings
+from firstnets.cli import demo, simulated
+from firstnets.course import Course
+from firstnets.course.standings import standings
 
 UNIT = "01_perceptron"
 # A child inherits its parent's peak memory, so each command is started by a small go-between.

@@ -22,8 +22,8 @@ from pathlib import Path
 
 import psutil
 
-from firstnets.authoring.course import Course
-from firstnets.authoring.variants import handed_in, tasks, variants
+from firstnets.authoring.variants import handed_in, variants
+from firstnets.course import Course, masters
 
 COURSE = Course(Path(__file__).resolve().parents[1])
 UNITS = ["01_perceptron", "03_gradient_descent", "07_backpropagation"]
@@ -43,10 +43,10 @@ def make_class(root: Path, unit: str, size: int, stock: bool) -> None:
     (root / "nbgrader_config.py").write_text(config, encoding="utf-8")
     chance, known = random.Random(0), variants(COURSE, unit)
     choices = {}
-    for task in tasks(COURSE, unit):
-        own = [variant for variant in known if variant.exercise == task.name]
-        right = [task.answer, *(variant.source for variant in own if variant.right)]
-        choices[task.name] = right, [v.source for v in own if not v.right] or right
+    for name, answer in masters.answers(masters.read(COURSE.master(unit))).items():
+        own = [variant for variant in known if variant.exercise == name]
+        right = [answer, *(variant.source for variant in own if variant.right)]
+        choices[name] = right, [v.source for v in own if not v.right] or right
     blank = handed_in(COURSE, unit, dict.fromkeys(choices))
     for number in range(size):
         notebook = json.loads(json.dumps(blank))

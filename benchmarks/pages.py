@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 from firstnets import material
-from firstnets.authoring.course import CONFIG, Course
-from firstnets.classroom import demo, simulated
-from firstnets.grading.results import standings
+from firstnets.cli import demo, simulated
+from firstnets.course import CONFIG, Course
+from firstnets.course.standings import standings
 
 UNIT = "01_perceptron"
 

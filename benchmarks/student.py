@@ -12,10 +12,10 @@ import time
 import ipywidgets
 from nbgrader.utils import is_grade, is_solution
 
-from firstnets.authoring import execution, masters, variants
-from firstnets.authoring.course import Course
+from firstnets.authoring import executing, variants
 from firstnets.checks.display import CheckFailed
 from firstnets.checks.session import SESSIONS
+from firstnets.course import Course, masters
 
 
 def seconds(work, *arguments):
@@ -76,7 +76,7 @@ def main():
     for unit in course.units:
         lesson = course.root / "notebooks" / f"{unit}.ipynb"
         solved = course.root / "solutions" / unit / f"{unit}.ipynb"
-        times = [seconds(execution.execute, masters.read(path), path) for path in (lesson, solved)]
+        times = [seconds(executing.execute, masters.read(path), path) for path in (lesson, solved)]
         with contextlib.chdir(solved.parent):
             times += [command("check", solved), max(checks(course, unit))]
         with contextlib.chdir(lesson.parent):

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from firstnets.authoring import variants
-from firstnets.authoring.course import Course
+from firstnets.course import Course
 
 UNIT = "05_error_surfaces"
 CASES = [

@@ -41,7 +41,7 @@ install -d -m 750 -o "$instructor" -g "$group" exchange
 
 ln -sfn "$prefix/exchange" "$course/exchange"
 {
-    cat "$course/src/firstnets/classroom/jupyter/nbgrader_config.py"
+    cat "$course/src/firstnets/plugins/jupyter/nbgrader_config.py"
     echo "c.Exchange.root = \"$prefix/exchange\""
 } > student/nbgrader_config.py
 

@@ -9,8 +9,10 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from firstnets.authoring.course import Course
 from firstnets.cli import main
+from firstnets.course import Course
+
+pytest_plugins = ["support.desk", "support.room"]
 
 ROOT = Path(__file__).resolve().parents[1]
 

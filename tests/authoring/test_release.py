@@ -4,6 +4,7 @@ import nbformat
 import pytest
 
 from firstnets.authoring import handout
+from firstnets.course import gradebook
 
 UNIT = "01_perceptron"
 
@@ -29,8 +30,8 @@ def test_the_zip_holds_only_the_units_handed_out_so_far(course, command):
     names = " ".join(zipfile.ZipFile(handout.location(course)).namelist())
     assert UNIT in names and "notebooks/02_sigmoid_neuron.ipynb" in names
     assert "03_" not in names
-    with course.gradebook() as gradebook:
-        assert [a.max_score for a in gradebook.assignments] == [20, 20]
+    with gradebook.writing(course) as book:
+        assert [a.max_score for a in book.assignments] == [20, 20]
 
 
 def test_generating_an_unchanged_unit_changes_nothing_and_makes_no_gradebook(course, command):
@@ -98,8 +99,8 @@ def test_the_exercise_in_the_authoring_guide_can_be_added(course, command, real_
     (course.root / "submitted/a" / UNIT).mkdir(parents=True)
     solution.rename(course.root / "submitted/a" / UNIT / solution.name)
     assert command(course.root, "grade", UNIT).exit_code == 0
-    with course.gradebook() as gradebook:
-        assert gradebook.find_submission(UNIT, "a").score == 20  # Of 22: one is marked by hand.
+    with gradebook.writing(course) as book:
+        assert book.find_submission(UNIT, "a").score == 20  # Of 22: one is marked by hand.
 
 
 @pytest.mark.parametrize("words", [["release", "1"], ["report", "1"]])

@@ -12,7 +12,7 @@ from firstnets.checks import trial
 from firstnets.checks.advice import GENERAL
 from firstnets.checks.diagnosis import PASSED, judge
 from firstnets.checks.display import message
-from firstnets.checks.recorded import Assignment, Exercise, Mistake, spelling
+from firstnets.checks.recorded import Exercise, Mistake, UnitChecks, spelling
 from firstnets.checks.values import Tolerance
 
 CASES = [
@@ -34,7 +34,7 @@ def verdict_on(source, right="X.T @ (y + 0.5)", seconds=5):
         source = f"def f(X, y):\n    {source}"
     exec(source, names)
     exercise = exercise_for(eval(f"lambda X, y: {right}", {"np": np}), seconds=seconds)
-    verdict = judge(Assignment("unit", {"f": exercise}, []), exercise, names["f"])
+    verdict = judge(UnitChecks("unit", {"f": exercise}, []), exercise, names["f"])
     return verdict, message(exercise, verdict)
 
 
@@ -101,7 +101,7 @@ def test_diagnoses_of_paths(body, code):
     exercise = exercise_for(lambda X, y: np.cumsum(X, 0), CASES[:2])
     names = {"np": np}
     exec(f"def f(X, y):\n    {body}", names)
-    assert judge(Assignment("unit", {"f": exercise}, []), exercise, names["f"]).code == code
+    assert judge(UnitChecks("unit", {"f": exercise}, []), exercise, names["f"]).code == code
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_a_failure_caused_by_an_earlier_answer_says_so():
     exec("def g(X, y): return X\ndef h(X, y): return g(X, y)\ndef f(X, y): return h(X, y)", names)
     first = exercise_for(lambda X, y: 2 * X, [case.replace("f(", "g(") for case in CASES], "g")
     second = exercise_for(lambda X, y: 2 * X)
-    verdict = judge(Assignment("unit", {"g": first, "f": second}, []), second, names["f"])
+    verdict = judge(UnitChecks("unit", {"g": first, "f": second}, []), second, names["f"])
     assert verdict.code == "earlier"
     assert "uses g" in verdict.seen
 
@@ -155,7 +155,7 @@ def test_the_first_of_two_mistakes_is_named():
     def both(X, y):
         return np.sin(X[:3]).T @ y[:3]
 
-    assert judge(Assignment("unit", {"f": exercise}, []), exercise, both).code == "sine"
+    assert judge(UnitChecks("unit", {"f": exercise}, []), exercise, both).code == "sine"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import json
 import nbformat
 import pytest
 
-from firstnets.grading.results import State
+from firstnets.course import gradebook
+from firstnets.course.standings import State
 
 NOTEBOOK = "01_perceptron.ipynb"
 BLANK = "def fires(X, w, threshold):\n    raise NotImplementedError()"
@@ -263,7 +264,7 @@ def test_each_accident_costs_only_what_it_should(graded, subtests):
     assert standings["tests and set-up deleted"].repairs == (
         "put back: setup, fires-check, pocket-hidden",
     )
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         scored = {s.student_id for s in book.assignment_submissions(room.unit)}
     assert scored == {name for name, (_, _, needs) in ACCIDENTS.items() if not needs}
     endless = room.folder("own cell prints for ever", "autograded") / NOTEBOOK

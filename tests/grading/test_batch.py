@@ -14,9 +14,10 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 
 from firstnets.authoring.release import release
+from firstnets.course import gradebook
+from firstnets.course.standings import State, standings
 from firstnets.errors import CourseError
 from firstnets.grading.batch import grade
-from firstnets.grading.results import State, standings
 
 WRONG = "def fires(X, w, threshold):\n    return np.zeros(len(X))"
 
@@ -72,13 +73,13 @@ def test_only_what_changed_is_graded_and_marks_by_hand_stay(room):
     assert fresh(room) == ["ada"]
     ada = room.grade(force=True)["ada"]
     assert (ada.final, ada.exercises[-1].comments) == (ada.max_score - 0.5, ("Good.",))
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         submission = book.find_submission(room.unit, "ada")
         assert (submission.score, submission.needs_manual_grade) == (ada.final, False)
 
     room.hand_in("ada", room.work(giving_up="On second thoughts..."))
     assert room.grade()["ada"].repairs == ("changed since the last grading: giving_up",)
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         submission = book.find_submission(room.unit, "ada")
         assert (submission.score, submission.needs_manual_grade) == (ada.final, True)
 
@@ -182,7 +183,7 @@ def test_a_failed_regrade_withdraws_the_old_score(room):
     (room.folder("ada") / f"{room.unit}.ipynb").write_bytes(b'{"cells": [')
     ada = room.grade()["ada"]
     assert (ada.state, ada.score, ada.notebook) == (State.NEEDS_ATTENTION, None, None)
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         submission = book.find_submission(room.unit, "ada")
         assert (submission.score, submission.needs_manual_grade) == (2, True)
     room.hand_in("ada")
@@ -203,7 +204,7 @@ def test_the_master_can_gain_and_lose_tests_after_work_came_in(room):
     room.course.master(room.unit).write_bytes(original)
     ada = room.grade()["ada"]
     assert (ada.final, ada.exercises[-1].comments) == (most - 1, ("Half.",))
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         assert book.find_submission(room.unit, "ada").max_score == most
 
     room.edit_master(lambda m: m["giving_up"].metadata.nbgrader.update(grade_id="renamed"))
@@ -227,16 +228,16 @@ def test_lateness_follows_the_timestamp_the_due_date_and_extensions(room):
         work = room.work(giving_up=None)
         work.files["timestamp.txt"] = time_.encode()
         room.hand_in(student, work)
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         book.update_or_create_assignment(room.unit, duedate="2027-03-01 12:00:00 UTC")
     graded = room.grade()
     assert [s.seconds_late for s in graded.values()] == [0, 3600, 0, 3600]
     assert [s.final == 0 for s in graded.values()] == [False, True, False, True]
 
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         book.grant_extension(room.unit, "bo", hours=1)
     assert fresh(room) == []
-    with room.course.gradebook() as book:
+    with gradebook.writing(room.course) as book:
         penalties = [book.find_submission(room.unit, s).late_submission_penalty for s in times]
     assert penalties == [0, 0, 0, graded["dee"].score]
 

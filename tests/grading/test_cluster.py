@@ -14,9 +14,10 @@ import psutil
 import pytest
 
 from firstnets.authoring.variants import variants
+from firstnets.course import gradebook
+from firstnets.course.standings import State, standings
 from firstnets.errors import CourseError
 from firstnets.grading import workers
-from firstnets.grading.results import State, standings
 
 pytestmark = pytest.mark.cluster
 
@@ -114,7 +115,7 @@ def test_a_worker_killed_midway_loses_no_grade(new_class, postgres, dask):
     there.mark("s00", "giving_up", 1, "Half.")
     again = there.grade(scheduler=address, students=["s00"], force=True)["s00"]
     assert again.final == graded["s00"].score + 1
-    with there.course.gradebook() as book:
+    with gradebook.writing(there.course) as book:
         assert book.engine.name == "postgresql"
         assert book.find_submission(there.unit, "s00").score == again.final
 

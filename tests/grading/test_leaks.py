@@ -67,7 +67,7 @@ def test_a_script_stays_text_in_the_formgrader(room):
             assert not (name.startswith("on") and "alert" in value)
             assert not str(value).strip().startswith("javascript:alert")
     assert page.find("img", src="data:image/png;base64,AAAA")
-    assert "script>alert(1)< /script> holds when $a< b$" in page.text
+    assert "<script>alert(1)</script> holds when $a<b$" in page.text
 
 
 def test_feedback_gets_no_figure_that_has_met_hidden_inputs(room):

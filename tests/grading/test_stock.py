@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from firstnets.authoring.variants import handed_in, tasks, variants
+from firstnets.authoring.variants import exercises, handed_in, variants
 from firstnets.grading.batch import grade
 from firstnets.material import units_in
 
@@ -35,7 +35,7 @@ def test_every_known_answer_scores_as_under_stock_nbgrader(unit, copy_course, tm
     # Stock takes seconds for a notebook, so each holds one variant of every exercise.
     by_exercise = [list(v) for _, v in groupby(variants(course, unit), attrgetter("exercise"))]
     papers = [{v.exercise: v.source for v in row if v} for row in zip_longest(*by_exercise)]
-    papers += [{}, dict.fromkeys(task.name for task in tasks(course, unit))]
+    papers += [{}, dict.fromkeys(exercise.name for exercise in exercises(course, unit))]
     for number, answers in enumerate(papers):
         folder = course.root / "submitted" / f"s{number}" / unit
         folder.mkdir(parents=True)

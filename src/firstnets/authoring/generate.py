@@ -5,11 +5,12 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutput
 
-from firstnets.authoring import execution, masters, recording
-from firstnets.authoring.course import Course
-from firstnets.authoring.plugins import without_secrets
+from firstnets.authoring import executing, recording
 from firstnets.authoring.release import release
+from firstnets.course import Course, masters
+from firstnets.notebook.cells import is_answer
 
 
 def generate(course: Course, unit: str, force: bool = False) -> None:
@@ -31,7 +32,7 @@ def generate(course: Course, unit: str, force: bool = False) -> None:
 
 
 def _reuse_outputs(old: NotebookNode, new: NotebookNode) -> None:
-    if execution.stamp(old) == execution.stamp(new):
+    if executing.stamp(old) == executing.stamp(new):
         new.metadata = old.metadata
         code = ([cell for cell in nb.cells if cell.cell_type == "code"] for nb in (old, new))
         for was, cell in zip(*code, strict=True):
@@ -39,6 +40,14 @@ def _reuse_outputs(old: NotebookNode, new: NotebookNode) -> None:
 
 
 def _save_executed(notebook: NotebookNode, path: Path, force: bool) -> None:
-    if force or not execution.is_current(notebook):
-        execution.execute(notebook, path)
+    if force or not executing.is_current(notebook):
+        executing.execute(notebook, path)
     nbformat.write(notebook, path)
+
+
+def without_secrets(master: NotebookNode) -> NotebookNode:
+    for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme):
+        master, _ = step().preprocess(master, {})
+    for cell in filter(is_answer, master.cells):
+        cell.source = masters.worked(cell.source)
+    return master

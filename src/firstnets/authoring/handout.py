@@ -7,10 +7,10 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from firstnets.authoring.course import Course
+from firstnets.course import Course
+from firstnets.files import LITTER
 
 TOP = "firstnets-course"
-LITTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}
 
 
 def location(course: Course) -> Path:
@@ -42,7 +42,7 @@ def write(course: Course, new_units: Iterable[str]) -> list[str]:
         archive.write(root / "docs" / "students.md", f"{TOP}/README.md")
         for path in sorted(files):
             inside = path.relative_to(root)
-            if not path.is_dir() and LITTER.isdisjoint(inside.parts):
+            if not path.is_dir() and not any(map(LITTER.fullmatch, inside.parts)):
                 archive.write(path, f"{TOP}/{inside.as_posix()}")
     partial.replace(location(course))
     return units

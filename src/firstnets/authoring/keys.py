@@ -2,11 +2,10 @@
 
 import tomllib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from firstnets.authoring.masters import Task
 from firstnets.checks.advice import GENERAL
+from firstnets.course import Course, masters
 from firstnets.errors import CourseError
 
 SETTINGS = {"section", "hints", "cases", "setup", "parts", "choices", "rtol", "atol", "seconds"}
@@ -32,20 +31,22 @@ class Key:
     """Mutated lines of the answer that change nothing that the task asks for, each with why."""
 
 
-def read(path: Path, tasks: list[Task]) -> dict[str, Key]:
+def read(course: Course, unit: str) -> dict[str, Key]:
+    path, master = course.key(unit), masters.read(course.master(unit))
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise CourseError(f"{path} is not valid TOML: {error}") from error
-    checked = {task.name: task for task in tasks if task.tests}
+    answers = masters.answers(master)
+    checked = {e.name: answers[e.name] for e in masters.exercises(master, unit) if e.tests}
     for name in sorted(checked.keys() - tables.keys()):
         raise CourseError(f"{path} needs a table [{name}] for the master's exercise of that name.")
     for name in sorted(tables.keys() - checked.keys()):
         raise CourseError(f"{path} has a table [{name}], but the master checks no such answer.")
-    return {name: _key(f"{path}, [{name}]", tables[name], task) for name, task in checked.items()}
+    return {name: _key(f"{path}, [{name}]", tables[name], name, checked[name]) for name in checked}
 
 
-def _key(where: str, table: dict[str, Any], task: Task) -> Key:
+def _key(where: str, table: dict[str, Any], exercise: str, answer: str) -> Key:
     for field in sorted(table.keys() - SETTINGS - {"wrong", "right", "harmless"}):
         raise CourseError(f"{where}: {field!r} is not one of {', '.join(sorted(SETTINGS))}.")
     if not table.get("hints") or not table.get("section"):
@@ -58,11 +59,11 @@ def _key(where: str, table: dict[str, Any], task: Task) -> Key:
                 raise CourseError(f"{place} needs `advice`.")
             if kind == "wrong" and name in (*GENERAL, "passed"):
                 raise CourseError(f"{place} has the name of a general diagnosis. Choose another.")
-            source = _source(place, entry, task.answer)
+            source = _source(place, entry, answer)
             advice = " ".join(entry.get("advice", "").split())
-            variants.append(Variant(task.name, name, kind == "right", source, advice))
+            variants.append(Variant(exercise, name, kind == "right", source, advice))
     settings = {field: table[field] for field in table if field in SETTINGS}
-    return Key({"cases": [], **settings}, variants, table.get("harmless", {}))
+    return Key(settings, variants, table.get("harmless", {}))
 
 
 def _source(where: str, entry: dict[str, Any], answer: str) -> str:

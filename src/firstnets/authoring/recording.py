@@ -13,19 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
-from nbgrader.utils import is_grade, is_solution
 
-from firstnets.authoring import keys, masters
-from firstnets.authoring.course import Course
-from firstnets.checks import recorded, trial
+from firstnets.authoring import keys
+from firstnets.checks import trial
 from firstnets.checks.diagnosis import PASSED, judge
-from firstnets.checks.recorded import Assignment, Exercise, Mistake, Record
+from firstnets.checks.recorded import Exercise, Mistake, Recorded, UnitChecks
 from firstnets.checks.values import layout_of
+from firstnets.course import Course, masters
 from firstnets.errors import CourseError
-
-
-def checks_file(course: Course, unit: str) -> Path:
-    return course.master(unit).with_name(recorded.file_name(unit))
+from firstnets.notebook.cells import grade_id, is_demo, is_test
 
 
 def stamp(course: Course, unit: str) -> str:
@@ -36,13 +32,13 @@ def stamp(course: Course, unit: str) -> str:
 
 
 def is_current(course: Course, unit: str) -> bool:
-    path = checks_file(course, unit)
+    path = course.checks_file(unit)
     return path.is_file() and stamp(course, unit).encode() in path.read_bytes()
 
 
 def record(course: Course, unit: str, force: bool = False) -> None:
     """Bring `<unit>.checks.json` up to date, in a process of its own, since it runs the master."""
-    masters.tasks(masters.read(course.master(unit)), unit)
+    masters.exercises(masters.read(course.master(unit)), unit)
     if is_current(course, unit) and not force:
         return
     run = subprocess.run(
@@ -58,24 +54,23 @@ def record(course: Course, unit: str, force: bool = False) -> None:
 
 def _write(course: Course, unit: str) -> None:
     master = masters.read(course.master(unit))
-    tasks = {task.name: task for task in masters.tasks(master, unit)}
-    unit_key = keys.read(course.key(unit), list(tasks.values()))
+    bare = {exercise.name: exercise for exercise in masters.exercises(master, unit)}
+    unit_key = keys.read(course, unit)
     shell = InteractiveShell.instance()
     names: dict[str, Any] = {"get_ipython": lambda: shell}
     exercises = []
     for cell in master.cells:
-        is_test = is_grade(cell) and not is_solution(cell)
-        shows = "demo" in cell.metadata.get("tags", []) or "firstnets.progress(" in cell.source
-        if cell.cell_type == "code" and not (is_test or shows):
-            name, before = masters.grade_id(cell), dict(names)
+        shows = is_demo(cell) or "firstnets.progress(" in cell.source
+        if cell.cell_type == "code" and not (is_test(cell) or shows):
+            name, before = grade_id(cell), dict(names)
             _run(shell.transform_cell(cell.source), names, f"{unit}: the cell {name}")
             if name in unit_key:
-                exercises.append(_exercise(unit, tasks[name], unit_key[name], names, before))
-    written = [task.title for task in tasks.values() if not task.tests]
+                exercises.append(_exercise(unit, bare[name], unit_key[name], names, before))
+    written = [exercise.title for exercise in bare.values() if not exercise.tests]
     head = json.dumps({"unit": unit, "stamp": stamp(course, unit), "written": written})
     lines = ",\n".join(json.dumps(dataclasses.asdict(exercise)) for exercise in exercises)
     text = f'{head[:-1]}, "exercises": [\n{lines}\n]}}\n'  # A line each keeps diffs readable.
-    checks_file(course, unit).write_text(text, encoding="utf-8", newline="\n")
+    course.checks_file(unit).write_text(text, encoding="utf-8", newline="\n")
 
 
 def _run(source: str, names: dict[str, Any], what: str) -> dict[str, Any]:
@@ -88,29 +83,23 @@ def _run(source: str, names: dict[str, Any], what: str) -> dict[str, Any]:
 
 
 def _exercise(
-    unit: str, task: masters.Task, key: keys.Key, names: dict[str, Any], before: dict[str, Any]
+    unit: str, bare: Exercise, key: keys.Key, names: dict[str, Any], before: dict[str, Any]
 ) -> Exercise:
-    where = f"keys/{unit}.toml, [{task.name}]"
-    if task.name not in names:
-        raise CourseError(f"{unit}: the answer cell {task.name} must define that name.")
-    answer = names[task.name]
-    exercise = Exercise(
-        name=task.name,
-        title=task.title,
-        points=task.points,
-        tests=task.tests,
-        parameters=list(inspect.signature(answer).parameters) if callable(answer) else None,
-        **key.settings,
-    )
+    where = f"keys/{unit}.toml, [{bare.name}]"
+    if bare.name not in names:
+        raise CourseError(f"{unit}: the answer cell {bare.name} must define that name.")
+    answer = names[bare.name]
+    parameters = list(inspect.signature(answer).parameters) if callable(answer) else None
+    exercise = dataclasses.replace(bare, parameters=parameters, **key.settings)
     if callable(answer) and not exercise.cases:
         raise CourseError(f"{where} needs `cases`.")
     exercise.layouts.extend(_layout(where, exercise, answer, case) for case in exercise.cases)
     exercise.expected.extend(_outcomes(exercise, answer))
 
-    alone = Assignment(unit, {task.name: exercise}, [])
+    alone = UnitChecks(unit, {bare.name: exercise}, [])
     for variant in key.variants:
         place = f"{where}, {variant.name}"
-        other = _run(variant.source, dict(before), place).get(task.name)
+        other = _run(variant.source, dict(before), place).get(bare.name)
         if not variant.right:
             exercise.mistakes[variant.name] = Mistake(variant.advice, _outcomes(exercise, other))
         verdict = judge(alone, exercise, other)
@@ -130,7 +119,7 @@ def _layout(where: str, exercise: Exercise, answer: Any, case: str) -> Any:
         raise CourseError(f"{where}: the master's answer fails on {case}: {error!r}.") from error
 
 
-def _outcomes(exercise: Exercise, answer: Any) -> list[Record]:
+def _outcomes(exercise: Exercise, answer: Any) -> list[Recorded]:
     if not exercise.cases:
         return [{"digest": exercise.digest(answer)}]
     return [outcome.record() for outcome in trial.run_cases(exercise, answer)]

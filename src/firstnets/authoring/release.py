@@ -10,7 +10,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from firstnets.authoring import recording
-from firstnets.authoring.course import Course, start_gradebook
+from firstnets.course import Course, gradebook
 from firstnets.errors import CourseError
 
 
@@ -27,11 +27,12 @@ def release(course: Course, unit: str, register: bool = True, into: Path | None 
         folders.assignment_id, folders.release_directory = unit, scratch
         if not register:
             folders.db_url = f"sqlite:///{scratch}/gradebook.db"
-        start_gradebook(folders.db_url)
         log, logged = logging.Logger("release", logging.ERROR), io.StringIO()
         log.addHandler(logging.StreamHandler(logged))
+        generator = GenerateAssignment(coursedir=folders, config=course.config, log=log)
         try:
-            GenerateAssignment(coursedir=folders, config=course.config, log=log).start()
+            with gradebook.writing(Course.of(generator)):  # Made here, it is ready sooner.
+                generator.start()
         except NbGraderException as error:
             causes = [line for line in logged.getvalue().splitlines() if "Error: " in line]
             cause = causes[-1].partition("Error: ")[2] if causes else error

@@ -95,8 +95,13 @@ GENERAL = {
     "choice": "Give one of the choices that the task lists, written as it is there.",
     "hidden": "The answer fails on inputs that the task covers but the visible check does not try, "
     "such as other sizes or edge values.",
+    # Only grading makes these.
+    "syntax": "The answer's cell has a syntax error, so none of it ran. Run it to see where.",
+    "crashed": "Python itself stopped while this answer ran. Look for a call that ends the "
+    "program, or a function that calls itself without end.",
+    "too-large": "The answer used far more memory, disk or processes than the task needs. Look "
+    "for a list that grows in an endless loop, or an array of the wrong shape.",
 }
-
 
 # The words of an error that point to a diagnosis. The first that fits is taken.
 CAUSES = {
@@ -125,3 +130,8 @@ def explain(exercise: Exercise, code: str) -> str:
     """The advice for a verdict's code: a known mistake's name or a general diagnosis."""
     known = exercise.mistakes.get(code)
     return known.advice if known else GENERAL.get(code, GENERAL["wrong"])
+
+
+def known_code(exercise: Exercise | None, code: str) -> str:
+    """The code if it is one of ours. A student's answer can raise anything."""
+    return code if code in GENERAL or (exercise and code in exercise.mistakes) else "wrong"

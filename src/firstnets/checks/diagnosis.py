@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from firstnets.checks.names import PER_EXAMPLE, globals_used, stray_global
-from firstnets.checks.recorded import Assignment, Exercise, Record, spelling
+from firstnets.checks.recorded import Exercise, Recorded, UnitChecks, spelling
 from firstnets.checks.symptoms import symptoms
 from firstnets.checks.trial import Outcome, case_names, run_call, run_cases
 from firstnets.checks.values import brief
 
 PASSED = "passed"
 CHANCY = {"flipped", "truncated", "offset", "rounded", "one-row"}
+"""Descriptions that can fit by chance, and so would distract from a known mistake's advice."""
+Described = tuple[str, str, int]
+"""A general diagnosis, what was seen, and the number of the case that shows it."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Verdict:
     printed: str = ""
 
 
-def judge(assignment: Assignment, exercise: Exercise, answer: Any) -> Verdict:
+def judge(checks: UnitChecks, exercise: Exercise, answer: Any) -> Verdict:
     if answer is None or answer is Ellipsis:
         return Verdict("not-attempted", "not attempted yet")
     if exercise.parameters is not None and not callable(answer):
@@ -41,28 +44,36 @@ def judge(assignment: Assignment, exercise: Exercise, answer: Any) -> Verdict:
     ]
     if not failed:
         return Verdict(PASSED)
-    if earlier := _broken_earlier(assignment, exercise, answer):
+    if earlier := _broken_earlier(checks, exercise, answer):
         return Verdict("earlier", f"it uses {earlier}, which does not pass its own check yet")
-
     code, seen, shown = _describe(exercise, outcomes, failed)
     if code == "not-attempted":
         return Verdict(code, seen)
-    if known := _known_mistake(exercise, outcomes):
-        # With a better explanation at hand, a likeness that may be chance would only distract.
-        code, seen = known, _plainly(exercise, outcomes[shown], shown) if code in CHANCY else seen
-    elif stray := stray_global(answer):
-        code, seen = "global", stray
-    elif code == "wrong" and (alike := _alike_on(exercise, outcomes[shown], shown)):
-        code = alike
-    elif code == "wrong" and (
-        rows := {_uses_one_row(exercise, answer, outcomes, i) for i in failed}
-    ) in (
-        {"first"},
-        {"last"},
-    ):
-        code, seen = "one-row", f"the result depends on the {rows.pop()} example alone"
+    code, seen = _refine(exercise, answer, outcomes, failed, (code, seen, shown))
     evidence = tuple(_evidence(exercise, shown, outcomes[shown]))
     return Verdict(code, seen, evidence, outcomes[shown].printed)
+
+
+def _refine(
+    exercise: Exercise, answer: Any, outcomes: list[Outcome], failed: list[int], general: Described
+) -> tuple[str, str]:
+    """A more exact diagnosis than the general one, if there is one. The surest is tried first."""
+    code, seen, shown = general
+    if known := _known_mistake(exercise, outcomes):
+        if code in CHANCY:
+            label = _first_wrong_part(exercise, outcomes[shown], exercise.expected[shown])[0]
+            seen = f"{label} is wrong"
+        return known, seen
+    if stray := stray_global(answer):
+        return "global", stray
+    if code != "wrong":
+        return code, seen
+    if alike := _alike_on(exercise, outcomes[shown], shown):
+        return alike, seen
+    rows = {_uses_one_row(exercise, answer, outcomes, i) for i in failed}
+    if rows in ({"first"}, {"last"}):
+        return "one-row", f"the result depends on the {rows.pop()} example alone"
+    return code, seen
 
 
 def undefined(exercise: Exercise) -> Verdict:
@@ -93,10 +104,6 @@ def _known_mistake(exercise: Exercise, outcomes: list[Outcome]) -> str | None:
     return None
 
 
-def _plainly(exercise: Exercise, outcome: Outcome, i: int) -> str:
-    return f"{_first_wrong_part(exercise, outcome, exercise.expected[i])[0]} is wrong"
-
-
 def _alike_on(exercise: Exercise, outcome: Outcome, i: int) -> str | None:
     """The one known mistake that gives these very numbers on this case.
 
@@ -113,10 +120,7 @@ def _alike_on(exercise: Exercise, outcome: Outcome, i: int) -> str | None:
     return names[0] if telling and len(names) == 1 else None
 
 
-def _describe(
-    exercise: Exercise, outcomes: list[Outcome], failed: list[int]
-) -> tuple[str, str, int]:
-    """The general diagnosis, what was seen, and the case that shows it."""
+def _describe(exercise: Exercise, outcomes: list[Outcome], failed: list[int]) -> Described:
     found: dict[int, dict[str, str]] = {}
     for i in failed:
         outcome = outcomes[i]
@@ -161,7 +165,7 @@ def _uses_one_row(exercise: Exercise, answer: Any, outcomes: list[Outcome], i: i
 
 
 def _first_wrong_part(
-    exercise: Exercise, outcome: Outcome, expected: Record
+    exercise: Exercise, outcome: Outcome, expected: Recorded
 ) -> tuple[str, np.ndarray, np.ndarray]:
     return next(
         (label, outcome.parts[label], np.array(numbers))
@@ -203,13 +207,13 @@ def _evidence(exercise: Exercise, i: int, outcome: Outcome) -> Iterator[tuple[st
             yield "first differs", f"at {list(at)}: {got[at]:.8g} should be {expected[at]:.8g}"
 
 
-def _broken_earlier(assignment: Assignment, exercise: Exercise, answer: Any) -> str | None:
+def _broken_earlier(checks: UnitChecks, exercise: Exercise, answer: Any) -> str | None:
     """An earlier exercise that this answer calls and that fails its own check."""
     used = globals_used(answer, follow=True)
-    for name, earlier in assignment.exercises.items():
+    for name, earlier in checks.exercises.items():
         if name == exercise.name:
             break
         called = name in used and earlier.parameters is not None
-        if called and judge(assignment, earlier, used[name]).code != PASSED:
+        if called and judge(checks, earlier, used[name]).code != PASSED:
             return name
     return None

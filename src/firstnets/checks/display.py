@@ -65,19 +65,19 @@ def hint(unit: str, name: str, step: int | None = None) -> None:
 
 def progress(unit: str) -> None:
     """Print how each exercise stood when its check last ran."""
-    assignment, verdicts = recorded.find(unit), session(unit).verdicts
+    checks, verdicts = recorded.find(unit), session(unit).verdicts
     rows = []
-    for name, exercise in assignment.exercises.items():
+    for name, exercise in checks.exercises.items():
         verdict = verdicts.get(name)
         mark = _mark(verdict) if verdict else "○"
         state = {"✓": "passes", "✗": "does not pass yet", "○": "not attempted"}[mark]
         rows.append((mark, exercise.title, state if verdict else "not checked yet"))
     passing = sum(mark == "✓" for mark, _, _ in rows)
-    rows += [("–", title, "marked by hand") for title in assignment.written]
+    rows += [("–", title, "marked by hand") for title in checks.written]
     width = max(len(title) for _, title, _ in rows)
     for mark, title, state in rows:
         print(f"{mark} {title:<{width}}  {state}")
-    print(f"\n{passing} of {len(assignment.exercises)} checks pass.")
+    print(f"\n{passing} of {len(checks.exercises)} checks pass.")
 
 
 def _mark(verdict: Verdict) -> str:

@@ -17,28 +17,30 @@ from firstnets.checks.values import Layout, Tolerance
 from firstnets.errors import CourseError
 from firstnets.material import RELEASE
 
-Record = dict[str, Any]
+Recorded = dict[str, Any]
 """One outcome as JSON: see `trial.Outcome.record`."""
 
 
 @dataclass(frozen=True)
 class Mistake:
     advice: str
-    outcomes: list[Record]
+    outcomes: list[Recorded]
 
 
 @dataclass(frozen=True)
 class Exercise:
+    """The master gives the name, title, points and tests. The rest comes from its key."""
+
     name: str
     title: str
-    section: str
-    points: float
-    tests: int
+    section: str = ""
+    points: float = 0
+    tests: int = 0
     """How many test cells it has in the master."""
-    hints: list[str]
-    parameters: list[str] | None
+    hints: list[str] = field(default_factory=list)
+    parameters: list[str] | None = None
     """None where the answer is a value, not a function."""
-    cases: list[str]
+    cases: list[str] = field(default_factory=list)
     """Python expressions that use the answer. None at all for a prediction, which is hashed."""
     setup: str = ""
     parts: list[str] = field(default_factory=list)
@@ -47,7 +49,7 @@ class Exercise:
     atol: float = Tolerance.atol
     seconds: float = 5
     layouts: list[Layout] = field(default_factory=list)
-    expected: list[Record] = field(default_factory=list)
+    expected: list[Recorded] = field(default_factory=list)
     mistakes: dict[str, Mistake] = field(default_factory=dict)
 
     @property
@@ -60,7 +62,7 @@ class Exercise:
 
 
 @dataclass(frozen=True)
-class Assignment:
+class UnitChecks:
     unit: str
     exercises: dict[str, Exercise]
     written: list[str]
@@ -91,7 +93,7 @@ def file_name(unit: str) -> str:
     return f"{unit}.checks.json"
 
 
-def find(unit: str) -> Assignment:
+def find(unit: str) -> UnitChecks:
     """The checks beside the notebook or, if it has been moved, those installed with the course."""
     for folder in (Path.cwd(), RELEASE / unit):
         if (folder / file_name(unit)).is_file():
@@ -102,7 +104,7 @@ def find(unit: str) -> Assignment:
     )
 
 
-def read(path: Path) -> Assignment:
+def read(path: Path) -> UnitChecks:
     try:
         return _parse(path.read_bytes())
     except (ValueError, KeyError, TypeError) as error:
@@ -112,10 +114,10 @@ def read(path: Path) -> Assignment:
 
 
 @lru_cache(maxsize=16)
-def _parse(content: bytes) -> Assignment:
+def _parse(content: bytes) -> UnitChecks:
     data = json.loads(content)
     exercises = {}
     for fields in data["exercises"]:
         mistakes = {name: Mistake(**mistake) for name, mistake in fields["mistakes"].items()}
         exercises[fields["name"]] = Exercise(**{**fields, "mistakes": mistakes})
-    return Assignment(data["unit"], exercises, data["written"])
+    return UnitChecks(data["unit"], exercises, data["written"])

@@ -15,7 +15,7 @@ import numpy as np
 from firstnets import datasets
 from firstnets.checks.advice import CAUSES
 from firstnets.checks.patience import OutOfPatience, patiently
-from firstnets.checks.recorded import Exercise, Record
+from firstnets.checks.recorded import Exercise, Recorded
 from firstnets.checks.values import Layout, Misshapen, Parts, Tolerance, split
 
 CASE_FILE = "<case>"
@@ -44,14 +44,14 @@ class Outcome:
     """The student's line that raised, if one did."""
     printed: str = ""
 
-    def record(self) -> Record:
+    def record(self) -> Recorded:
         if self.fault:
             return {"fault": f"{self.fault.code}: {self.fault.seen}"}
         rounded = np.vectorize(lambda x: float(f"{x:.13g}"), otypes=[float])
         with np.errstate(all="ignore"):
             return {"parts": {label: rounded(a).tolist() for label, a in self.parts.items()}}
 
-    def matches(self, record: Record, tolerance: Tolerance) -> bool:
+    def matches(self, record: Recorded, tolerance: Tolerance) -> bool:
         if self.fault or "fault" in record:
             return _same_fault(self.record().get("fault", ""), record.get("fault", ""))
         return all(

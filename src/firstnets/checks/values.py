@@ -51,9 +51,8 @@ def split(value: Any, layout: Layout, names: Sequence[str] = (), label: str = WH
         items = [(name, value[name], inner) for name, inner in layout.items()]
     else:
         wanted = f"{len(layout)} parts" + (f", ({', '.join(names)})" if names else "")
-        if not (isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)):
-            raise Misshapen(f"{label} should have {wanted}, but is {_kind(value)}")
-        if len(value) != len(layout):
+        several = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
+        if not several or len(value) != len(layout):
             raise Misshapen(f"{label} should have {wanted}, but is {_kind(value)}")
         stem = "result" if label == WHOLE else label
         labels = names or [f"{stem}[{i}]" for i in range(len(layout))]

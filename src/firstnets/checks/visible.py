@@ -14,8 +14,8 @@ def check(unit: str, name: str, answer: Callable[[], Any]) -> None:
 
     `answer` is `lambda: name`, so that a name with no value yet gets advice, not a NameError.
     """
-    assignment = recorded.find(unit)
-    exercise = assignment.exercise(name)
+    checks = recorded.find(unit)
+    exercise = checks.exercise(name)
 
     state = session(unit)
     state.passes[name] = 0
@@ -24,7 +24,7 @@ def check(unit: str, name: str, answer: Callable[[], Any]) -> None:
     except NameError:
         verdict = undefined(exercise)
     else:
-        verdict = state.fairly(name, value, lambda: judge(assignment, exercise, value))
+        verdict = state.fairly(name, value, lambda: judge(checks, exercise, value))
     state.verdicts[name] = verdict
     if verdict.code != PASSED:
         raise CheckFailed(exercise, verdict)

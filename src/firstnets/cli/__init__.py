@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from firstnets.cli import authoring, classroom, grading, pages, student
+from firstnets.cli import authoring, grading, lms, reports, student
 from firstnets.errors import CourseError
 
 
@@ -35,10 +35,12 @@ def main() -> None:
     Students need learn and check. The rest are for instructors, inside a clone of the course.
     """
     # nbformat imports jsonschema, which builds this optional parser of web addresses if it can.
-    # That is over half the time of importing nbgrader, and no notebook's schema uses it.
+    # No notebook's schema uses it, and it would add 0.7 s to each of the instructor's commands.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-for module in (student, authoring, grading, pages, classroom):
-    for command in module.COMMANDS:
-        main.add_command(command)
+for command in (
+    *(student.learn, student.check, authoring.release, authoring.generate, lms.deadline),
+    *(lms.collect, grading.grade, reports.feedback, reports.report, lms.export, lms.demo),
+):
+    main.add_command(command)

@@ -2,6 +2,8 @@
 
 import click
 
+from firstnets.cli.finding import find
+
 
 @click.command()
 @click.argument("units", nargs=-1, metavar="[UNIT]...")
@@ -11,15 +13,13 @@ def release(units: tuple[str, ...]) -> None:
     Without a UNIT, all of them. The zip holds these units and those that it held before.
     """
     from firstnets.authoring import handout
-    from firstnets.authoring.course import Course
     from firstnets.authoring.release import release
 
-    course = Course.find()
-    chosen = [course.unit(unit) for unit in units] or course.units
-    for unit in chosen:
+    course, chosen = find(*units)
+    for unit in chosen or course.units:
         release(course, unit)
         click.echo(f"Released {unit}")
-    held = handout.write(course, chosen)
+    held = handout.write(course, chosen or course.units)
     click.echo(f"Give students {handout.location(course)}\nIt holds {', '.join(held)}")
 
 
@@ -30,14 +30,9 @@ def generate(units: tuple[str, ...], force: bool) -> None:
     """Rebuild outputs, releases and solutions after an edit."""
     from tqdm import tqdm
 
-    from firstnets.authoring.course import Course
     from firstnets.authoring.generate import generate
 
-    course = Course.find()
-    chosen = [course.unit(unit) for unit in units] or course.units
-    for unit in tqdm(chosen, unit="unit", disable=None, leave=False):
+    course, chosen = find(*units)
+    for unit in tqdm(chosen := chosen or course.units, unit="unit", disable=None, leave=False):
         generate(course, unit, force)
     click.echo(f"Up to date: {', '.join(chosen)}")
-
-
-COMMANDS = [release, generate]

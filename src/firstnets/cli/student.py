@@ -1,13 +1,16 @@
-"""The command that opens the course."""
+"""The commands that students use."""
 
+import io
 import os
 import sys
+import sysconfig
 from pathlib import Path
 
 import click
 
-from firstnets import material, workspace
-from firstnets.environment import put_commands_on_path
+from firstnets import material
+from firstnets.errors import CourseError
+from firstnets.student import workspace
 
 
 @click.command()
@@ -32,15 +35,42 @@ def learn(folder: Path | None, no_lab: bool) -> None:
         _open_lab(folder)
 
 
+@click.command()
+@click.argument("notebooks", nargs=-1, type=click.Path(path_type=Path, readable=False))
+def check(notebooks: tuple[Path, ...]) -> None:
+    """Run an assignment's checks from a fresh start, as the marker will.
+
+    With a folder, or with nothing, check every assignment there. Exits with 1 unless all pass.
+    """
+    from firstnets.student import selfcheck
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every Windows code page has ✓.
+    paths = []
+    for path in notebooks or (Path(),):
+        if not path.exists():
+            raise CourseError(f"There is no file {path}. Check its name and the folder you are in.")
+        paths += selfcheck.assignments_under(path) if path.is_dir() else [path]
+    passed = 0
+    for number, path in enumerate(paths):
+        click.echo("\n" * bool(number), nl=False)
+        try:
+            passed += selfcheck.check(path)
+        except CourseError as error:
+            sys.stdout.flush()
+            click.ClickException(str(error)).show()
+    if len(paths) > 1:
+        click.echo(f"\n{passed} of {len(paths)} notebooks pass all their checks.")
+    sys.exit(passed < len(paths))
+
+
 def _open_lab(folder: Path) -> None:
     from jupyterlab.labapp import LabApp
 
-    put_commands_on_path()
+    # So that `firstnets` is found in JupyterLab's terminal, though no environment was activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.chdir(folder)
     options = [f"--LabApp.default_url=/lab/tree/{workspace.start_page(folder)}"]
     if sys.platform != "win32" and os.geteuid() == 0:  # As in a container.
         options.append("--allow-root")
     LabApp.launch_instance(options)
-
-
-COMMANDS = [learn]

@@ -1,6 +1,5 @@
 """What every explorer shares: a goal, controls, a picture, and a line that says how it stands."""
 
-import gc
 import html
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -53,10 +52,6 @@ def explore(
         return image, state
 
     still, state = redraw()
-    # Discarded figures set off the garbage collector, and going through all that the kernel has
-    # imported would double the time of every tenth move.
-    gc.collect()
-    gc.freeze()
     for control in controls.values():
         control.observe(redraw, "value")
     heading = widgets.HTML(f'<p style="line-height: 1.5"><b>Goal:</b> {html.escape(goal)}</p>')

@@ -1,7 +1,1 @@
-"""From submitted/ to autograded/ and the gradebook.
-
-    folders -> examine (repair, run, sanitize) -> gradebook -> results
-
-`batch.grade` drives it, for `firstnets grade` and, through `plugins`, for nbgrader. `forkserver`
-and `confinement` are where a student's code runs on Linux.
-"""
+"""From submitted/ to autograded/ and the gradebook: `batch` sends each submission to `examine`."""

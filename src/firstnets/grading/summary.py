@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from firstnets.course.standings import State
 from firstnets.grading.batch import Graded
-from firstnets.grading.results import State
+from firstnets.wording import section
 
 
 def summary(unit: str, graded: Graded) -> Iterator[str]:
@@ -15,15 +16,7 @@ def summary(unit: str, graded: Graded) -> Iterator[str]:
         yield f"With answers to mark by hand in the formgrader (`make teach`): {waiting}."
     if late := sum(s.seconds_late > 0 for s in scored):
         yield f"Late: {late}."
-    sections = {
-        "Repaired": {s.student: "; ".join(s.repairs) for s in fresh if s.repairs},
-        "Needing attention, with no score": {
-            s.student: s.reason for s in graded.standings if s.score is None
-        },
-    }
-    for title, lines in sections.items():
-        if lines:
-            yield f"{title}: {len(lines)}"
-        for student, text in lines.items():
-            # A file's name could hold a terminal's control codes.
-            yield "".join(c if c.isprintable() else "?" for c in f"  {student}: {text}")
+    repaired = [f"{s.student}: {'; '.join(s.repairs)}" for s in fresh if s.repairs]
+    yield from section(f"Repaired: {len(repaired)}", repaired)
+    held = [f"{s.student}: {s.reason}" for s in graded.standings if s.score is None]
+    yield from section(f"Needing attention, with no score: {len(held)}", held)

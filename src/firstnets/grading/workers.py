@@ -10,9 +10,9 @@ from threading import Event
 import psutil
 
 from firstnets.errors import CourseError
-from firstnets.grading.examine import Examined, Paper, examine
-from firstnets.grading.sandbox import unprotected
-from firstnets.running.limits import MEGABYTE
+from firstnets.execution.limits import MEGABYTE
+from firstnets.execution.sandbox import unprotected
+from firstnets.grading.examine import Examined, PreparedUnit, examine
 
 WAIT_FOR_CLUSTER = 30
 
@@ -28,22 +28,22 @@ class Workers:
 
 
 @contextmanager
-def local(paper: Paper, jobs: int | None) -> Iterator[Workers]:
+def local(unit: PreparedUnit, jobs: int | None) -> Iterator[Workers]:
     """Threads are enough here, since each only waits on a submission's own process."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    room = psutil.virtual_memory().available // (paper.limits.memory_mb * MEGABYTE // 2)
+    room = psutil.virtual_memory().available // (unit.limits.memory_mb * MEGABYTE // 2)
     count, cancelled = jobs or max(1, min(cores or 1, room)), Event()
     pool = ThreadPoolExecutor(count)
     try:
-        warnings = {unprotected(paper.limits)} - {""}
-        yield Workers(lambda files: pool.submit(examine, paper, files, cancelled), count, warnings)
+        warnings = {unprotected(unit.limits)} - {""}
+        yield Workers(lambda files: pool.submit(examine, unit, files, cancelled), count, warnings)
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def cluster(paper: Paper, address: str) -> Iterator[Workers]:
+def cluster(unit: PreparedUnit, address: str) -> Iterator[Workers]:
     """Dask gives the work of a worker that dies to another."""
     try:
         from distributed import Client
@@ -70,13 +70,13 @@ def cluster(paper: Paper, address: str) -> Iterator[Workers]:
     with client:
         check()
         try:
-            warnings = set(client.run(unprotected, paper.limits).values()) - {""}
+            warnings = set(client.run(unprotected, unit.limits).values()) - {""}
         except ImportError as error:
             raise CourseError(f"The workers need firstnets installed: {error}") from error
         pool, count = client.get_executor(pure=False), sum(client.nthreads().values())
 
         def submit(files: dict[str, bytes]) -> Future[Examined]:
             check()
-            return pool.submit(examine, paper, files)
+            return pool.submit(examine, unit, files)
 
         yield Workers(submit, count, warnings, check)

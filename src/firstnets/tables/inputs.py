@@ -9,7 +9,7 @@ from firstnets.errors import CourseError
 from firstnets.tables.cells import folded
 from firstnets.tables.layout import Sheet
 from firstnets.tables.numbers import Column, as_numbers, survey, usual_mark
-from firstnets.tables.wording import listing, quoted
+from firstnets.wording import listing, quoted
 
 ID_NAME = re.compile(r"id\b.*|.*\b(id|identifier)|unnamed: 0|#|index|idx|row ?(names?|number)?")
 # These can also name a measurement, so the values have to agree.
@@ -38,11 +38,12 @@ def read_inputs(
         i = column.position
         reason = None if i in keep else _unfit(column, sheet)
         if not reason:
-            inputs[i] = as_numbers(column, sheet, decimal, usual, notes)
-            reason = None if i in keep else _uninformative(inputs[i], i, sheet, notes)
+            values = as_numbers(column, sheet, decimal, usual, notes)
+            reason = None if i in keep else _uninformative(values, i, sheet, notes)
         if reason:
-            inputs.pop(i, None)
             left_out.setdefault(reason, []).append(i)
+        else:
+            inputs[i] = values
     said = [f"{listing(map(sheet.name, which))}: {why}" for why, which in left_out.items()]
     if not inputs:
         raise CourseError(
@@ -75,33 +76,43 @@ def _called_id(sheet: Sheet, i: int) -> bool:
 
 def _uninformative(column: pd.Series, i: int, sheet: Sheet, notes: list[str]) -> str | None:
     """Why a column of numbers says nothing about the examples."""
-    values, name, argument = column.to_numpy(), _spaced_name(sheet, i), sheet.argument(i)
+    values, argument = column.to_numpy(), sheet.argument(i)
     if (values == values[0]).all():
         return "the same value in every row"
     if (values != values.round()).any() or values.min() < 0:
-        return None
-    distinct = len(values) >= 5 and column.nunique() >= 0.8 * len(values)
-    counting = distinct and values[0] <= 1 and (np.diff(values) == 1).all()
-    long = distinct and np.median(values) >= 10_000
-    if name:
-        likely = distinct and LIKELY_ID_NAME.fullmatch(name) and (counting or i == 0)
-        is_id = _called_id(sheet, i) or likely
-    else:
-        # An index saved by pandas or R has no name, though the other columns have.
-        saved_index = column.is_unique and any(sheet.header)
-        is_id = counting or (i == 0 and (saved_index or (long and _issued_in_order(values))))
-    if is_id:
+        return None  # IDs and dates are whole numbers.
+    signs = _Signs(column, _spaced_name(sheet, i), first=i == 0)
+    if _called_id(sheet, i) or signs.show_an_id(others_named=any(sheet.header)):
         return f"it looks like an ID, not a measurement (keep={argument} uses it anyway)"
-    if long and i == 0 and not name:
+    if signs.long and signs.first and not signs.name:
         raise CourseError(
             f"column 0 holds long whole numbers, such as {values[0]:.0f}, which could be IDs or "
             "measurements. Add leave_out=0 if they are IDs, or keep=0 if they are measurements."
         )
-    if re.search(r"\b(year|date)\b", name):
+    if re.search(r"\b(year|date)\b", signs.name):
         notes.append(f"Kept {sheet.name(i)}. If it is just a date, add leave_out={argument}.")
-    elif counting or long or (distinct and (i == 0 or LIKELY_ID_NAME.fullmatch(name))):
+    elif signs.counting or signs.long or signs.named_like_one or (signs.distinct and signs.first):
         notes.append(f"Kept {sheet.name(i)}. If it is an ID, add leave_out={argument}.")
     return None
+
+
+class _Signs:
+    """The ways in which a column of whole numbers can look like IDs. None is proof by itself."""
+
+    def __init__(self, column: pd.Series, name: str, first: bool) -> None:
+        self.column, self.name, self.first = column, name, first
+        self.distinct = len(column) >= 5 and column.nunique() >= 0.8 * len(column)
+        self.counting = self.distinct and column.iloc[0] <= 1 and (np.diff(column) == 1).all()
+        self.long = self.distinct and column.median() >= 10_000
+        self.named_like_one = self.distinct and bool(LIKELY_ID_NAME.fullmatch(name))
+
+    def show_an_id(self, others_named: bool) -> bool:
+        if self.name:
+            return self.named_like_one and (self.counting or self.first)
+        # An index saved by pandas or R has no name, though the other columns have.
+        saved_index = self.column.is_unique and others_named
+        issued = self.long and _issued_in_order(self.column.to_numpy())
+        return self.counting or (self.first and (saved_index or issued))
 
 
 def _issued_in_order(values: np.ndarray) -> bool:

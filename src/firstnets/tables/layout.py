@@ -9,7 +9,7 @@ import pandas as pd
 from firstnets.errors import CourseError
 from firstnets.tables.cells import NUMBER, folded, is_number, is_word, plain
 from firstnets.tables.rows import SEPARATORS, Row
-from firstnets.tables.wording import count, lines, listing, quoted
+from firstnets.wording import count, lines, listing, quoted
 
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|std|minimum|maximum):?", re.I)
 NO_TABLE = (

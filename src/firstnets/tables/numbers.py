@@ -9,7 +9,7 @@ import pandas as pd
 from firstnets.errors import CourseError
 from firstnets.tables.cells import NUMBER_GAPS, QUANTITY, SPELLINGS, plain
 from firstnets.tables.layout import Sheet
-from firstnets.tables.wording import count, quoted
+from firstnets.wording import count, quoted
 
 MARKS = {".": "point", ",": "comma"}
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from firstnets.errors import CourseError
 from firstnets.tables.cells import GAPS, folded, plain
-from firstnets.tables.wording import count, listing, quoted
+from firstnets.wording import count, listing, quoted
 
 MANY_CLASSES = 30
 # Sorting puts most noes before their yeses (0, false, negative, absent), but not these.

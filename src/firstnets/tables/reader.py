@@ -1,11 +1,11 @@
 """`read_table`, and the table that it returns."""
 
 import os
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
 import numpy as np
 import pandas as pd
 
@@ -14,7 +14,7 @@ from firstnets.tables.inputs import read_inputs
 from firstnets.tables.layout import Sheet, find_table
 from firstnets.tables.outcome import read_labels, zeros_and_ones
 from firstnets.tables.rows import SEPARATORS, read_rows
-from firstnets.tables.wording import count, lines, listing
+from firstnets.wording import count, lines, listing
 
 Columns = str | int | Iterable[str | int] | None
 
@@ -87,9 +87,7 @@ def read_table(
     size = f"{file.name}: {count(len(X), 'row')} and {count(len(names), 'input')}."
     found = f"Separated by {SEPARATORS[separator]}, with {heading}."
     report = "\n  ".join([size, found, *notes, f"Inputs: {listing(names, 12)}."])
-    # A console that lacks a letter of some name should not cost the student the table.
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print(report.encode(encoding, "backslashreplace").decode(encoding))
+    click.echo(report)
     return Table(X, y.to_numpy(copy=True), names)
 
 

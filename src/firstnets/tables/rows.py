@@ -1,6 +1,5 @@
 """From a file to rows of text, whatever separates the cells."""
 
-import codecs
 import csv
 import io
 import re
@@ -11,9 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
 from firstnets.errors import CourseError
+from firstnets.files import decode
 from firstnets.tables.cells import NUMBER, is_number
 
 MAX_MEGABYTES = 25
@@ -22,19 +20,12 @@ MAX_COLUMNS = 2_000
 
 # In a tie the earlier wins: a comma may be a decimal mark, but a semicolon cannot.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-BLANK = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
-SAVE_AS_CSV = "Open it in a spreadsheet program, save it as CSV, and read that file."
-OTHER_FORMATS = {
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "this is a workbook (such as Excel's) or a zip archive, not "
-    "a text table. Save the sheet as CSV, or unpack the archive, and read that file.",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc": "this file is compressed. Unpack it and read the "
-    "table inside.",
-    rb"%PDF|\{\\rtf": "this is a document, not a text table. Copy the table into a spreadsheet "
-    "program and save it as CSV.",
-    rb"(?i)\s*<(!doctype|html|\?xml|table)": "this is a web page or XML, not a text table. "
-    "Download the data itself: look for a link called Raw or Download.",
-    rb'\s*(\{\s*"|\[\s*[\[{])': "this is JSON or a notebook, not a text table. Look for a CSV "
-    "version of the data.",
+NOT_A_TABLE = {
+    r"\A\s*\Z": "the file is empty. Save or download it again.",
+    r"[\x00-\x08]|\A(%PDF|\{\\rtf)": "this is not a text file, but perhaps a workbook, a document "
+    "or something compressed. Save the sheet as CSV, or unpack the archive, and read that file.",
+    r'(?i)\A\s*(<(!doctype|html|\?xml|table)|\{\s*"|\[\s*[\[{])': "this is a web page, XML, JSON "
+    "or a notebook. Download the data itself, as CSV: look for a link called Raw or Download.",
 }
 
 
@@ -71,21 +62,16 @@ def _text(path: Path) -> str:
             f"it cannot be opened ({error.strerror}). Check its name, and close any program "
             "that has it open."
         ) from None
-    for start, advice in OTHER_FORMATS.items():
-        if re.match(start, raw[:1000]):
-            raise CourseError(advice)
     if len(raw) > MAX_MEGABYTES * 10**6 or max(map(raw.count, b"\r\n")) > MAX_LINES:
         raise CourseError(
             f"it is over the limit of {MAX_MEGABYTES} MB or {MAX_LINES:,} lines. Save a random "
             "sample of its rows: a few thousand are plenty."
         )
-    if not raw.strip(BLANK):
-        raise CourseError("the file is empty. Save or download it again.")
-    # In a fixed order: a table has too few letters for a statistical guess, which misreads UTF-8.
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-    if re.search("[\x01-\x08]", text):
-        raise CourseError(f"this is not a text file. {SAVE_AS_CSV}")
-    return text.replace("\0", "")
+    text = decode(raw)[0]
+    for sign, cause in NOT_A_TABLE.items():
+        if re.search(sign, text):
+            raise CourseError(cause)
+    return text
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:

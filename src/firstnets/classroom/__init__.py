@@ -1,1 +1,0 @@
-"""A class and its LMS: collecting work, deadlines, feedback, reports and exporting grades."""

@@ -1,0 +1,148 @@
+"""The way into nbgrader's gradebook: `read` for all that it holds, and `writing` to change it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from nbgrader import api
+from sqlalchemy import Connection, NullPool, create_engine, inspect, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from firstnets.course.clone import CONFIG, Course
+from firstnets.errors import CourseError
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str = ""
+    lms_id: str = ""
+    """Who the instructor says this is in the LMS's gradebook."""
+
+    def __str__(self) -> str:
+        return f"{self.id} ({self.name})" if self.name else self.id
+
+
+class People(dict[str, Person]):
+    """By id. Someone whose folder was put in submitted/ by hand may not be enrolled yet."""
+
+    def __missing__(self, who: str) -> Person:
+        return Person(who)
+
+
+class Score(NamedTuple):
+    """What one cell has been given."""
+
+    auto: float | None = None
+    by_hand: float | None = None
+    extra: float | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's notebook in the gradebook. Scores and comments are by grade id."""
+
+    id: str
+    timestamp: datetime | None
+    due: datetime | None
+    """With the student's extension."""
+    scores: dict[str, Score] = field(default_factory=dict)
+    comments: dict[str, str | None] = field(default_factory=dict)
+
+    @property
+    def seconds_late(self) -> float:
+        late = (self.timestamp - self.due).total_seconds() if self.timestamp and self.due else 0
+        return max(0, late)
+
+
+@dataclass
+class Book:
+    """The class, and what the gradebook holds on one unit."""
+
+    people: People = field(default_factory=People)
+    due: datetime | None = None
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+    @property
+    def extensions(self) -> dict[str, datetime]:
+        """The due date of each student who has one of their own."""
+        return {who: e.due for who, e in self.entries.items() if e.due and e.due != self.due}
+
+
+def read(course: Course, unit: str = "") -> Book:
+    """In five queries, where nbgrader's objects would make thousands."""
+    student, handed, book = api.Student, api.SubmittedAssignment, Book()
+    with _connection(course) as db:
+        if not inspect(db).has_table(student.__tablename__):
+            return book
+        people = select(student.id, student.first_name, student.last_name, student.lms_user_id)
+        for who, first, last, lms_id in db.execute(people):
+            book.people[who] = Person(who, f"{first or ''} {last or ''}".strip(), lms_id or "")
+        book.due = due = db.scalar(select(api.Assignment.duedate).filter_by(name=unit))
+        for who, key, timestamp, extension in db.execute(
+            select(handed.student_id, api.SubmittedNotebook.id, handed.timestamp, handed.extension)
+            .join(handed.assignment)
+            .outerjoin(handed.notebooks)
+            .where(api.Assignment.name == unit)
+            .order_by(handed.student_id)
+        ):
+            book.entries[who] = Entry(key, timestamp, due + extension if due and extension else due)
+        entries = {entry.id: entry for entry in book.entries.values()}
+        scores = _by_cell(unit, api.Grade, "auto_score", "manual_score", "extra_credit")
+        for key, name, *values in db.execute(scores):
+            entries[key].scores[name] = Score(*values)
+        for key, name, text in db.execute(_by_cell(unit, api.Comment, "manual_comment")):
+            entries[key].comments[name] = text
+    return book
+
+
+@contextmanager
+def writing(course: Course) -> Iterator[api.Gradebook]:
+    """nbgrader's own `Gradebook`, made if there is none."""
+    with _connection(course) as db:
+        if not inspect(db).get_table_names():
+            _stamp(db)
+        db.commit()
+        with api.Gradebook(course.directory.db_url, course.directory.course_id) as book:
+            yield book
+
+
+@contextmanager
+def _connection(course: Course) -> Iterator[Connection]:
+    try:
+        engine = create_engine(course.directory.db_url, poolclass=NullPool)
+    except (ArgumentError, ImportError) as error:
+        raise CourseError(
+            f"The gradebook cannot be opened: {error}. Check c.CourseDirectory.db_url in {CONFIG}, "
+            "and that its driver is installed."
+        ) from error
+    try:
+        with engine.connect() as connection:
+            yield connection
+    except DBAPIError as error:
+        cause = " ".join(str(error.orig).split())
+        raise CourseError(
+            f"The gradebook cannot be used: {cause}. Check that it can be reached, or restore it "
+            "from a backup."
+        ) from error
+
+
+def _stamp(db: Connection) -> None:
+    """Give an empty database its schema's version, which nbgrader would take seconds to look up."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    MigrationContext.configure(db).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+
+
+def _by_cell(unit: str, table: Any, *columns: str) -> Any:
+    return (
+        select(table.notebook_id, api.BaseCell.name, *(getattr(table, c) for c in columns))
+        .join(table.cell)
+        .join(api.BaseCell.notebook)
+        .join(api.Notebook.assignment)
+        .where(api.Assignment.name == unit)
+    )

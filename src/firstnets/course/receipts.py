@@ -1,0 +1,91 @@
+"""What has been collected for a unit: every attempt, kept as it came, under `downloaded/`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from firstnets.course import TIMESTAMP, Course, times
+from firstnets.errors import CourseError
+from firstnets.files import write_whole
+
+CANVAS, MOODLE, BLACKBOARD, BRIGHTSPACE = "Canvas", "Moodle", "Blackboard", "Brightspace"
+PLAIN = "plain"
+
+
+@dataclass
+class Attempt:
+    digest: str
+    lms: str
+    serial: int  # Orders the attempts that came from one LMS.
+    notebook: str | None  # Which of its files is the assignment.
+    also_as: dict[str, str]
+    label: str = ""
+    late: bool = False  # Canvas says that it is, but not by how much.
+    lms_clock: str | None = None
+    given_utc: str | None = None  # The instructor's word, which beats the LMS's.
+    rivals: list[str] = field(default_factory=list)  # Other notebooks that could be meant.
+
+    @property
+    def folder(self) -> str:
+        return self.digest[:12]
+
+    def handed_in(self, zone: tzinfo | None) -> datetime | None:
+        if self.given_utc:
+            return datetime.fromisoformat(self.given_utc)
+        if self.lms_clock:
+            return times.in_utc(datetime.fromisoformat(self.lms_clock), zone)
+        return None
+
+
+@dataclass
+class Receipt:
+    name: str = ""
+    attempts: list[Attempt] = field(default_factory=list)  # Oldest first.
+    placed: list[str] = field(default_factory=list)  # The attempts that `submitted/` was made of.
+    stamp: str = ""  # What was last written to its timestamp.txt.
+
+    @property
+    def counting(self) -> Attempt:
+        """The latest attempt with a notebook: a data file sent on afterwards does not undo it."""
+        return next((each for each in self.attempts[::-1] if each.notebook), self.attempts[-1])
+
+    @property
+    def from_lms(self) -> Attempt | None:
+        """The attempt that says which LMS knows this student, and what to call their feedback."""
+        by_preference = [self.counting, *self.attempts[::-1]]
+        return next((each for each in by_preference if each.lms != PLAIN), None)
+
+    def restamp(self, folder: Path, zone: tzinfo | None) -> bool:
+        """Bring timestamp.txt up to date, unless the instructor has edited it since."""
+        moment, path = self.counting.handed_in(zone), folder / TIMESTAMP
+        stamp = f"{moment:%Y-%m-%d %H:%M:%S} UTC" if moment else ""
+        if stamp in ("", self.stamp) or not folder.is_dir():
+            return False
+        if path.exists() and path.read_text(encoding="utf-8") != self.stamp:
+            return False
+        path.write_text(stamp, encoding="utf-8")
+        self.stamp = stamp
+        return True
+
+
+def kept(course: Course, unit: str) -> Path:
+    return course.root / "downloaded" / unit
+
+
+def load(course: Course, unit: str) -> dict[str, Receipt]:
+    path = kept(course, unit) / "receipts.json"
+    if not path.exists():
+        return {}
+    try:
+        return {
+            student: Receipt(**each | {"attempts": [Attempt(**one) for one in each["attempts"]]})
+            for student, each in json.loads(path.read_text(encoding="utf-8")).items()
+        }
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
+
+
+def save(course: Course, unit: str, receipts: dict[str, Receipt]) -> None:
+    content = {student: asdict(receipt) for student, receipt in receipts.items()}
+    write_whole(kept(course, unit) / "receipts.json", json.dumps(content, indent=1).encode())

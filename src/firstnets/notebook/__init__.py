@@ -1,0 +1,1 @@
+"""A student's notebook, without running it: its cells, its repair, and how to show it safely."""

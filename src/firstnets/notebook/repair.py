@@ -1,0 +1,288 @@
+"""Put a student's cells on a skeleton: the master when grading, the release in `firstnets check`.
+
+The result has every cell of the skeleton, once and in its order, with the student's answers in
+the answer cells. Their other cells follow whichever known cell they followed before.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from firstnets import material
+from firstnets.notebook import code
+from firstnets.notebook.cells import Cell, grade_id, is_answer, is_code, is_marked_by_hand, is_test
+
+MOST_PIECES = 30
+PROSE_WORDS = 15
+
+
+@dataclass(frozen=True)
+class Repaired:
+    cells: list[Cell]
+    """Code cells still have the outputs that they were saved with, unchecked."""
+    notes: list[str]
+    answered: int
+
+
+def repair(cells: list[Cell], skeleton: list[Cell]) -> Repaired:
+    """A skeleton's cell may have the key `released`: its source without the hidden parts."""
+    return _Repair(cells, skeleton).result()
+
+
+class _Repair:
+    """Finds the student's cell for each slot, which is a position in the skeleton.
+
+    Throughout, `s` is a slot and `i` the position of one of the student's cells. `held` maps a slot
+    to its cell, `used` lists the cells that are accounted for, and the others are `loose`.
+    """
+
+    def __init__(self, cells: list[Cell], skeleton: list[Cell]) -> None:
+        self.skeleton = skeleton
+        self.answers = [s for s, slot in enumerate(skeleton) if is_answer(slot)]
+        self.noted: dict[str, list[str]] = defaultdict(list)
+        by_name = {grade_id(slot): s for s, slot in enumerate(skeleton) if grade_id(slot)}
+        by_id = {slot["id"]: s for s, slot in enumerate(skeleton) if "id" in slot}
+        self.cells = [
+            {**cell, "slot": by_name.get(grade_id(cell), by_id.get(str(cell.get("id"))))}
+            for cell in cells
+        ]
+        self.held: dict[int, int] = {}
+        self.used: set[int] = set()
+        self.recognise_by_text()
+        self.rejoin()
+        self.free_additions()
+        self.choose_among_copies()
+        self.find_by_name()
+        self.find_by_position()
+
+    def note(self, what: str, s: int) -> None:
+        self.noted[what].append(grade_id(self.skeleton[s]) or f"cell {s + 1}")
+
+    def released(self, s: int) -> str:
+        return str(self.skeleton[s].get("released", self.skeleton[s]["source"]))
+
+    def is_blank(self, s: int, i: int) -> bool:
+        cell = self.cells[i]
+        return _words(cell["source"]) in ("", _words(self.released(s))) and not _pictures(cell)
+
+    def loose(self) -> list[int]:
+        return [i for i, c in enumerate(self.cells) if i not in self.used and c["source"].strip()]
+
+    def hold(self, s: int, i: int) -> None:
+        self.held[s] = i
+        self.used.add(i)
+
+    def recognise_by_text(self) -> None:
+        """Given cells that have lost their metadata, by their text or else their heading."""
+        for key in (_words, _heading):
+            known = {cell["slot"] for cell in self.cells}
+            free = defaultdict(list)
+            for s, slot in enumerate(self.skeleton):
+                if s not in known and not is_answer(slot):
+                    free[slot["cell_type"], key(self.released(s))].append(s)
+            for cell in self.cells:
+                text = key(cell["source"])
+                if cell["slot"] is None and text and (slots := free[cell["cell_type"], text]):
+                    self.note("recognised by content", slots[0])
+                    cell["slot"] = slots.pop(0)
+
+    def rejoin(self) -> None:
+        """Restore the type of each answer, and join code that was cut inside a statement."""
+        for cell in self.cells:
+            s = cell["slot"]
+            if s is not None and cell["cell_type"] != self.skeleton[s]["cell_type"]:
+                cell["cell_type"] = self.skeleton[s]["cell_type"]
+                self.note("restored the cell type of", s)
+
+        def is_their_code(cell: Cell) -> bool:
+            s = cell["slot"]
+            return is_code(cell) and (s is None or is_answer(self.skeleton[s]))
+
+        for i, cell in enumerate(self.cells):
+            run = []
+            for piece in self.cells[i : i + MOST_PIECES]:
+                if is_their_code(piece):
+                    run.append(piece)
+                elif not run or piece["slot"] is not None:
+                    break
+            if run and cell["source"].strip():
+                count, cell["source"] = code.rejoin([piece["source"] for piece in run])
+                for piece in run[1:count]:
+                    cell["slot"] = piece["slot"] if cell["slot"] is None else cell["slot"]
+                    piece.update(source="", slot=None)
+                if count > 1 and cell["slot"] is not None:
+                    self.note("joined the pieces of", cell["slot"])
+
+    def choose_among_copies(self) -> None:
+        copies = defaultdict(list)
+        for i, cell in enumerate(self.cells):
+            if cell["slot"] is not None:
+                copies[cell["slot"]].append(i)
+        for s, found in copies.items():
+            slot, given = self.skeleton[s], _words(self.released(s))
+            if len(found) > 1:
+                self.note("found more than one cell for", s)
+            if not is_answer(slot):
+                texts = {i: _words(self.cells[i]["source"]) for i in found}
+                self.hold(s, max(found, key=lambda i: (texts[i] == given, texts[i] in given)))
+                self.used.update(i for i in found if texts[i] in given)
+                continue
+            filled = [i for i in found if not self.is_blank(s, i)]
+            self.used.update(set(found) - set(filled))
+            defining = [i for i in filled if grade_id(slot) in _defined(self.cells[i])]
+            self.hold(s, (defining or filled or found)[0])
+            if is_marked_by_hand(slot) and len(filled) > 1:
+                self.gather(s, filled)
+
+    def find_by_name(self) -> None:
+        """A missing answer is the unclaimed cell that defines its name, the nearest one first."""
+        for s in self.wanted():
+            name, near = grade_id(self.skeleton[s]), self.near(s)
+            for i in sorted(self.loose(), key=lambda i: (i not in near, self.is_blank(s, i))):
+                if is_code(self.skeleton[s]) and name in _defined(self.cells[i]):
+                    self.hold(s, i)
+                    self.note("recognised by content", s)
+                    break
+
+    def find_by_position(self) -> None:
+        """An answer that is still missing is whatever lies where it should be."""
+        # Worked out first, so that two answers which share a gap both get all that is in it.
+        gaps = {s: [i for i in self.loose() if i in self.near(s)] for s in self.answers}
+        placed = {i for s in gaps if is_marked_by_hand(self.skeleton[s]) for i in gaps[s]}
+        prose = [i for i in self.loose() if i not in placed and _is_prose(self.cells[i])]
+        for s in self.wanted():
+            alike = [i for i in gaps[s] if is_code(self.cells[i]) == is_code(self.skeleton[s])]
+            if is_marked_by_hand(self.skeleton[s]):
+                # A blank scores 0 and no marker sees it, so for a written answer look further.
+                further = [] if is_code(self.skeleton[s]) else [gaps[s], prose]
+                self.used.update(i for i in gaps[s] if self.is_blank(s, i))
+                self.fill_from(s, [alike, *further])
+            elif found := [i for i in alike if i not in self.used]:
+                self.hold(s, found[0])
+                self.note("recognised by position", s)
+
+    def fill_from(self, s: int, groups: list[list[int]]) -> None:
+        """Fill a slot with the first group of cells in which something is written."""
+        for group in groups:
+            if found := [i for i in group if not self.is_blank(s, i)]:
+                self.gather(s, found)
+                return self.note("filled from their other cells", s)
+
+    def wanted(self) -> list[int]:
+        """The answers still to find. Blank code is left, since running looks in other cells too."""
+        return [
+            s
+            for s in self.answers
+            if s not in self.held
+            or (is_marked_by_hand(self.skeleton[s]) and self.is_blank(s, self.held[s]))
+        ]
+
+    def near(self, s: int) -> range:
+        """The student's cells between those that fill the slots on either side."""
+        before = max((t for t in self.held if t < s), default=None)
+        start = -1 if before is None else self.held[before]
+        if s in self.held:  # It may have been moved.
+            start = max((i for i in self.held.values() if i < self.held[s]), default=-1)
+        later = (i for t, i in self.held.items() if i > start and t != s)
+        return range(start + 1, min(later, default=len(self.cells)))
+
+    def gather(self, s: int, found: list[int]) -> None:
+        """A marker must see the whole of an answer in its one cell."""
+        pieces = [self.cells[i] for i in found]
+        texts = dict.fromkeys(piece.get("own", piece["source"]) for piece in pieces)
+        pictures = {name: data for piece in pieces for name, data in _pictures(piece).items()}
+        first = pieces[0]
+        first.update(own=first.get("own", first["source"]), attachments=pictures)
+        first["source"] = "\n\n".join(texts)
+        self.hold(s, found[0])
+        if is_code(self.skeleton[s]) == is_code(first):  # Else it may be code that others need.
+            self.used.update(found)
+        else:
+            self.used.discard(found[0])
+
+    def free_additions(self) -> None:
+        """What the student wrote into a given cell becomes a cell of their own, after it."""
+        cells = []
+        for cell in self.cells:
+            cells.append(cell)
+            s, edited = cell["slot"], cell["source"]
+            if s is None or is_answer(self.skeleton[s]) or self.copies(s) > 1:
+                continue
+            given = self.released(s).strip()
+            if _words(edited) not in (_words(given), _words(self.skeleton[s]["source"])):
+                self.note("restored the text of", s)
+                if is_code(cell):
+                    added = code.additions(edited, given)
+                else:
+                    added = edited.partition(given)[2].strip() if given else ""
+                cells.append({"cell_type": cell["cell_type"], "source": added, "slot": None})
+        self.cells = cells
+
+    def copies(self, s: int) -> int:
+        return sum(cell["slot"] == s for cell in self.cells)
+
+    def result(self) -> Repaired:
+        slot_of = {i: s for s, i in self.held.items()}
+        following: dict[int, list[Cell]] = defaultdict(list)
+        loose, anchor = set(self.loose()), -1
+        for i, cell in enumerate(self.cells):
+            anchor = slot_of.get(i, anchor)
+            if i in loose:
+                source = cell.get("own", cell["source"])
+                following[anchor].append(_cell(cell["cell_type"], source, cell, {}, True))
+
+        cells: list[Cell] = []
+        waiting, answered = following[-1], 0
+        for s, slot in enumerate(self.skeleton):
+            # Nothing of the student's may come between an exercise's tests.
+            if not (s and is_test(slot) and is_test(self.skeleton[s - 1])):
+                cells, waiting = cells + waiting, []
+            if s not in self.held:
+                self.note("put back", s)
+            theirs = self.cells[self.held[s]] if s in self.held else {}
+            filled = is_answer(slot) and bool(theirs) and not self.is_blank(s, self.held[s])
+            answered += filled
+            source = (theirs if filled else slot)["source"]
+            cell = _cell(slot["cell_type"], source, theirs, slot["metadata"], is_answer(slot))
+            cells.append({key: slot[key] for key in ("id", "attachments") if key in slot} | cell)
+            waiting += following[s]
+        cells += waiting
+        for number, cell in enumerate(cells):
+            cell.setdefault("id", f"added-{number}")
+        return Repaired(cells, [_note(*item) for item in self.noted.items()], answered)
+
+
+def _cell(kind: str, source: str, saved: Cell, metadata: dict[str, Any], theirs: bool) -> Cell:
+    metadata = {**metadata, "firstnets": {"student": theirs}}
+    cell: Cell = {"cell_type": kind, "source": source, "metadata": metadata}
+    if kind == "code":
+        cell |= {"execution_count": None, "outputs": saved.get("outputs", [])}
+    elif theirs and _pictures(saved):
+        cell["attachments"] = _pictures(saved)
+    return cell
+
+
+def _note(what: str, names: list[str]) -> str:
+    return f"{what}: {', '.join(names) if len(names) <= 4 else f'{len(names)} cells'}"
+
+
+def _is_prose(cell: Cell) -> bool:
+    return not (is_code(cell) or grade_id(cell)) and len(cell["source"].split()) >= PROSE_WORDS
+
+
+def _defined(cell: Cell) -> frozenset[str]:
+    return code.names(cell["source"]).defined
+
+
+def _pictures(cell: Cell) -> dict[str, Any]:
+    found = cell.get("attachments")
+    return found if isinstance(found, dict) else {}
+
+
+def _words(text: str) -> str:
+    return " ".join(material.relinked(text).split())
+
+
+def _heading(text: str) -> str:
+    first = text.strip().partition("\n")[0]
+    return first if first.startswith("##") else ""

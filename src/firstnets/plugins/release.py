@@ -1,0 +1,57 @@
+"""Preprocessors for `GenerateAssignment` and `GenerateSolution`."""
+
+import shutil
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.preprocessors import (
+    NbGraderPreprocessor,
+)
+
+from firstnets.authoring import executing, recording
+from firstnets.authoring.generate import without_secrets
+from firstnets.course import Course, gradebook
+from firstnets.course.scores import register
+from firstnets.notebook.cells import is_answer, is_code, is_demo, is_test
+
+Processed = tuple[NotebookNode, Any]
+
+
+class RecordChecks(NbGraderPreprocessor):
+    """Refresh the recorded checks. An assignment without a key is left to nbgrader."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
+        course, unit = Course.of(self.parent.parent), resources["nbgrader"]["assignment"]
+        if course.key(unit).is_file():
+            recording.record(course, unit)
+            # nbgrader has already copied the files beside the master.
+            shutil.copy(course.checks_file(unit), course.release(unit).parent)
+        return nb, resources
+
+
+class SaveCells(NbGraderPreprocessor):
+    """Like nbgrader's, but a master may gain and lose cells after work has come in."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
+        about = resources["nbgrader"]
+        with gradebook.writing(Course.of(self.parent.parent)) as book:
+            register(book, about["assignment"], about["notebook"], nb)
+        return nb, resources
+
+
+class RunPastFailures(NbGraderPreprocessor):
+    """Let Run All carry on past a blank answer or a failed check, to the summary at the end."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Processed:
+        if is_code(cell) and (is_answer(cell) or is_test(cell) or is_demo(cell)):
+            cell.metadata.tags = [*cell.metadata.get("tags", []), "raises-exception"]
+        return cell, resources
+
+
+class WorkedAnswers(NbGraderPreprocessor):
+    """A solution: the answers, executed, without hidden tests or mark schemes."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
+        nb = without_secrets(nb)
+        executing.execute(nb, Course.find().master(resources["nbgrader"]["assignment"]))
+        return nb, resources

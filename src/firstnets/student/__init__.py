@@ -1,0 +1,1 @@
+"""What `firstnets learn` and `firstnets check` do."""

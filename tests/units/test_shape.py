@@ -1,0 +1,104 @@
+"""Every unit keeps to the pattern, and what is generated from it is up to date."""
+
+import ast
+import re
+
+import pytest
+from nbgrader.utils import is_grade, is_solution
+
+from firstnets.authoring import executing, keys, recording
+from firstnets.authoring.generate import without_secrets
+from firstnets.authoring.release import release
+from firstnets.checks import recorded
+from firstnets.course import masters
+from firstnets.notebook.cells import grade_id, is_marked_by_hand
+
+
+@pytest.fixture
+def lesson_notebook(real_course, unit):
+    return masters.read(real_course.root / "notebooks" / f"{unit}.ipynb")
+
+
+@pytest.fixture
+def solution(real_course, unit):
+    return masters.read(real_course.root / "solutions" / unit / f"{unit}.ipynb")
+
+
+def test_assignment_has_the_promised_mix(master, unit):
+    exercises = masters.exercises(master, unit)
+    assert 5 <= len(exercises) <= 8
+    assert any(map(is_marked_by_hand, master.cells))
+    by_hand = [c.metadata.nbgrader.points for c in master.cells if is_grade(c) and is_solution(c)]
+    total = sum(exercise.points for exercise in exercises)
+    assert sum(by_hand) <= 0.2 * total
+    assert f"worth {total:g} points" in master.cells[0].source
+    titles = " ".join(exercise.title.lower() for exercise in exercises)
+    assert "predict, then run" in titles
+    assert "this run is broken" in titles
+    assert any("BEGIN MARK SCHEME" in cell.source for cell in master.cells)
+
+
+def test_each_function_has_mistakes_right_answers_hidden_tests_and_a_stand_in(
+    real_course, master, unit
+):
+    key = keys.read(real_course, unit)
+    cells = {grade_id(cell): cell.source for cell in master.cells}
+    for name, exercise in recorded.read(real_course.checks_file(unit)).exercises.items():
+        if exercise.parameters is not None:
+            assert len(exercise.mistakes) >= 4, name
+            assert sum(variant.right for variant in key[name].variants) >= 2, name
+            assert exercise.tests >= 2, name
+            assert "@firstnets.stand_in" in cells[f"{name}-hints"], name
+
+
+def test_each_exercise_points_to_a_section_of_its_lesson(real_course, lesson_notebook, unit):
+    text = "\n".join(cell.source for cell in lesson_notebook.cells)
+    sections = re.findall(r"^##+ (.+)$", text, re.MULTILINE)
+    for exercise in recorded.read(real_course.checks_file(unit)).exercises.values():
+        assert exercise.section in sections
+
+
+def test_no_test_cell_ends_in_a_value_that_nbgrader_would_take_for_a_score(master):
+    for cell in master.cells:
+        if is_grade(cell) and not is_solution(cell):
+            last = ast.parse(cell.source).body[-1]
+            returns_none = ("firstnets.check(", "firstnets.hint(", "@firstnets.")
+            assert ast.unparse(last).startswith(returns_none), cell.id
+
+
+def test_generated_files_are_not_stale(
+    real_course, master, lesson_notebook, solution, unit, tmp_path
+):
+    advice = "run `make generate`"
+    assert recording.is_current(real_course, unit), advice
+    assert executing.is_current(lesson_notebook), advice
+    assert executing.is_current(solution), advice
+    expected = [(cell.id, cell.source) for cell in without_secrets(master).cells]
+    assert [(cell.id, cell.source) for cell in solution.cells] == expected, advice
+
+    release(real_course, unit, register=False, into=tmp_path)
+    for fresh in (tmp_path / unit).iterdir():
+        kept = real_course.root / "release" / unit / fresh.name
+        assert kept.read_bytes() == fresh.read_bytes(), advice
+
+
+def test_every_figure_has_alt_text_that_describes_it(lesson_notebook, solution):
+    for notebook in (lesson_notebook, solution):
+        for cell in notebook.cells:
+            for output in cell.get("outputs", []):
+                if "image/png" in output.get("data", {}):
+                    alt = output.metadata.get("image/png", {}).get("alt", "")
+                    assert len(alt.split()) >= 10, cell.source
+    assert any("image/png" in str(cell.get("outputs")) for cell in lesson_notebook.cells)
+
+
+def test_lesson_cells_are_short(lesson_notebook):
+    for cell in lesson_notebook.cells:
+        assert cell.cell_type != "code" or len(cell.source.splitlines()) <= 25, cell.source
+
+
+def test_links_between_notebooks_lead_somewhere(real_course, lesson_notebook, master, unit):
+    for notebook, folder in [(lesson_notebook, "notebooks"), (master, f"release/{unit}")]:
+        text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        for target in re.findall(r"\]\(([^):#]+\.(?:ipynb|md))[^)]*\)", text):
+            assert (real_course.root / folder / target).is_file(), target
