@@ -39,5 +39,5 @@ c.ExchangeFactory.release_assignment = "firstnets.plugins.exchange.ReleaseAssign
 c.ExchangeFactory.fetch_assignment = "firstnets.plugins.exchange.FetchAssignment"
 c.ExchangeFactory.submit = "firstnets.plugins.exchange.Submit"
 c.ExchangeFactory.collect = "firstnets.plugins.exchange.Collect"
-c.ExchangeFactory.release_feedback = "firstnets.plugins.exchange.ReleaseFeedback"
+c.ExchangeFactory.release_feedback = "firstnets.plugins.pages.ReleaseFeedback"
 c.ExchangeFactory.fetch_feedback = "firstnets.plugins.exchange.FetchFeedback"

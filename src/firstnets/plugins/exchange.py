@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader.exchange import default
-from nbgrader.utils import find_owner, ignore_patterns, notebook_hash, parse_utc
+from nbgrader.utils import find_owner, ignore_patterns, parse_utc
 
 from firstnets.course import Course, gradebook
 
@@ -98,40 +98,6 @@ class Collect(Root, default.ExchangeCollect):
                     _copy_plain_file(name, opened, target)
                 except OSError:
                     self.log.warning("Left out %s: not a plain, readable file", Path(parent, name))
-
-
-class ReleaseFeedback(Root, default.ExchangeReleaseFeedback):
-    """Returns each page to whoever holds its submission's secret, and lists those it cannot."""
-
-    def copy_files(self) -> None:
-        course, folders, unit = Course.of(self), self.coursedir, self.coursedir.assignment_id
-        top = Path(folders.root, folders.feedback_directory)
-        students = {path.name for path in top.glob(folders.student_id or "*")}
-        for student in sorted(students - set(folders.student_id_exclude.split(","))):
-            folder = course.feedback(unit, student).parent
-            for page in folder.glob("*.html"):
-                if not (secret := _secret(folder)):
-                    self.log.warning("%s did not use the exchange. Send them %s", student, page)
-                    continue
-                # The student's side looks for a page under the name of each notebook that they
-                # handed in, and offers none unless it finds them all.
-                others = (
-                    course.submitted(unit, student).glob("*.ipynb") if page.stem == unit else []
-                )
-                for name in {page.stem, *(path.stem for path in others)}:
-                    self.publish(page, notebook_hash(secret=secret, notebook_id=name))
-                self.log.info("Released feedback on %s to %s", unit, student)
-
-    def publish(self, page: Path, name: str) -> None:
-        draft = Path(self.dest_path, f"{name}.part")
-        shutil.copyfile(page, draft)
-        draft.chmod(0o664 if self.coursedir.groupshared else 0o644)
-        draft.replace(draft.with_suffix(".html"))
-
-
-def _secret(folder: Path) -> str:
-    path = folder / "submission_secret.txt"
-    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
 
 
 def _owner(path: Path) -> str:

@@ -1,6 +1,6 @@
 """Time and memory of collect, export and report for 60 and 600 students, and of the demo.
 
-Run with `python benchmarks/classroom.py [SIZE...]`. Each figure is from the command's start to its
+Run with `python benchmarks/lms.py [SIZE...]`. Each figure is from the command's start to its
 exit, the median of three runs, in a scratch course where the unit is released. Unix only.
 """
 
