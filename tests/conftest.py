@@ -12,7 +12,7 @@ from hypothesis import settings
 from firstnets.cli import main
 from firstnets.course import Course
 
-pytest_plugins = ["support.desk", "support.room"]
+pytest_plugins = ["support.desk", "support.room", "support.servers"]
 
 ROOT = Path(__file__).resolve().parents[1]
 

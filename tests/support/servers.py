@@ -1,3 +1,5 @@
+"""A clone of the course, servers started from it, and Chromium to visit them."""
+
 import os
 import shutil
 import signal
