@@ -149,7 +149,8 @@ def test_a_right_pipeline_passes_and_shows_its_results_on_any_table(
 def test_a_table_that_the_marker_cannot_read_costs_its_own_exercise_only(
     run, tmp_path, path, shown
 ):
-    save(10, 10, 2)
+    if shown:
+        save(10, 10, 2)
     (tmp_path / "mine.xlsx").write_bytes(b"PK\x03\x04 a workbook")
     failed, figures, _ = run(path)
     assert list(failed) == ["my_table-check"]

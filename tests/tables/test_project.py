@@ -3,6 +3,7 @@ import pytest
 
 from firstnets import datasets
 from firstnets.errors import CourseError
+from firstnets.files import write_all
 from firstnets.tables import project
 
 MINE = {"path": "mine.csv", "outcome": "sold"}
@@ -35,7 +36,52 @@ def test_a_name_that_opens_on_a_mac_opens_for_the_marker(mine):
     assert project.find("caf\u00e9.csv").samefile(renamed)
 
 
-def test_a_missing_table_is_not_replaced_by_a_bundled_one_of_the_same_name():
+OTHER_FILES = {
+    "10_project.checks.json": b'{"cases": [\n1, 2,\n3, 4,\n5, 6,\n7, 8,\n9, 0]}',
+    "timestamp.txt": b"2027-03-12 22:10:05.000000 UTC",
+    "submission_secret.txt": b"0123456789abcdef",
+    "receipt.txt": b"Name: A Student (s1)\nAssignment: Unit 10\nDate Submitted: March 12, 2027\n"
+    b"Current Grade: Needs Grading\n\nFiles:\n\tOriginal filename: mine.csv\n",
+    "curve.png": b"\x89PNG\r\n\x1a\n\x00\x00",
+    "helpers.py": b"rows = [\n" + b"1.5, 2, 0,\n" * 9 + b"]",
+    "mine.xlsx": b"PK\x03\x04",
+    "._mine.csv": b"1,2\n" * 9,
+    "empty.csv": b"",
+}
+RENAMED = [
+    ("mine[1].csv", "mine_1_.csv"),
+    ("données.csv", "données.csv".encode("cp850").decode("cp1252")),
+    ("данные.csv", "данные.csv".encode("cp866").decode("cp437")),
+    ("wdbc.data", "wdbc-1.data.csv"),
+    ("mine.csv", "mine-0b1e4c52-7d1f-4a7e-9c33-5f2a8e6d9b10.csv"),
+]
+
+
+@pytest.mark.parametrize(("named", "stored"), [*RENAMED, ("mine.csv", "upload")])
+def test_the_only_table_handed_in_is_found_under_any_name(named, stored, mine, capsys):
+    mine.rename(stored)
+    write_all(mine.parent, OTHER_FILES)
+    table = project.load(MINE | {"path": named}, report=True)
+    assert table.X[:, 0].tolist() == [1.5, 2.5, 0.5, 3.5]
+    assert f"{named!r} is not here, so {stored!r} is taken" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("named", "stored"), RENAMED)
+def test_among_several_tables_the_one_with_the_names_words_is_found(named, stored, mine):
+    write_all(mine.parent, dict.fromkeys(["results.csv", "mined.csv"], mine.read_bytes()))
+    mine.rename(stored)
+    assert project.find(named).name == stored
+
+
+@pytest.mark.parametrize("stored", [[], ["a.csv", "b.csv"], ["mine-1.csv", "mine-2.csv"]])
+def test_no_table_is_guessed_where_none_is_clearly_meant(stored, mine):
+    write_all(mine.parent, OTHER_FILES | dict.fromkeys(stored, mine.read_bytes()))
+    mine.unlink()
+    assert project.find("mine.csv") is None
+
+
+def test_a_missing_table_is_not_replaced_by_a_bundled_one_of_the_same_name(mine):
+    mine.unlink()
     with pytest.raises(CourseError, match="beside the notebook"):
         project.load({"path": "penguins.csv", "outcome": "sex"})
 
@@ -81,7 +127,11 @@ def endless(X, y, names):
     [
         (lambda: MINE, lambda X, y, names: print(X.shape, names), "(4, 1) ['size']"),
         (lambda: unnamed, blank, "No table is named"),  # noqa: F821
-        (lambda: MINE | {"path": "lost.csv"}, blank, "lost.csv is not here"),
+        (
+            lambda: MINE | {"path": datasets.path("iris.data").with_name("lost.csv")},
+            blank,
+            "lost.csv is not here",
+        ),
         (lambda: MINE, blank, "wait for the exercises"),
         (lambda: MINE, lambda X, y, names: X[9], "IndexError"),
         (lambda: MINE, endless, "stopped after"),

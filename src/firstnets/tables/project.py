@@ -6,6 +6,7 @@ the file is as well as what is in it.
 
 import inspect
 import io
+import re
 import textwrap
 import unicodedata
 import warnings
@@ -19,7 +20,9 @@ import numpy as np
 from firstnets.checks.patience import OutOfPatience, patiently
 from firstnets.errors import CourseError
 from firstnets.material import DATA
+from firstnets.tables.cells import folded
 from firstnets.tables.reader import Table, read_table
+from firstnets.tables.rows import holds_a_table
 
 MOST_ROWS = 2_000
 MOST_CELLS = 200_000
@@ -50,24 +53,31 @@ def travels(path: str | Path) -> bool:
 
 
 def find(path: str | Path) -> Path | None:
-    """The bundled table, or else the file of that name beside the notebook."""
+    """The bundled table, or the file of that name beside the notebook, or what it was renamed."""
     if Path(path).parent == DATA:
         return Path(path) if Path(path).is_file() else None
     name = PureWindowsPath(path).name
+    files = [file for file in Path.cwd().iterdir() if file.is_file()]
     # Windows and macOS forgive capitals in a name, and macOS accents typed in two parts.
-    alike = [file for file in Path.cwd().iterdir() if _plain(file.name) == _plain(name)]
-    return min(alike, key=lambda file: (file.name != name, file.name), default=None)
+    if alike := [file for file in files if folded(file.name) == folded(name)]:
+        return min(alike, key=lambda file: (file.name != name, file.name))
+    # A zip or an LMS may garble accents and punctuation and add to a name, but keeps its words.
+    tables = [file for file in files if holds_a_table(file)]
+    same = [file for file in tables if _words(file.name) == _words(name)]
+    longer = [file for file in tables if _words(file.name) > _words(name)]
+    meant = same or longer or tables
+    return meant[0] if len(meant) == 1 else None
 
 
 def load(arguments: dict[str, Any], report: bool = False) -> Table:
     """The table, or a sample of it if it is large. `report` prints what was done with it."""
     if not is_well_formed(arguments):
         raise CourseError("The table should be a dict of arguments for read_table.")
+    name = PureWindowsPath(arguments["path"]).name
     if (file := find(arguments["path"])) is None:
-        raise CourseError(
-            f"{PureWindowsPath(arguments['path']).name} is not here. Put the file beside the "
-            "notebook, and give only its name."
-        )
+        raise CourseError(f"{name} is not here. Put it beside the notebook and give only its name.")
+    if report and folded(file.name) != folded(name):
+        print(f"{name!r} is not here, so {file.name!r} is taken to be that table, renamed.")
     # Several cells need the table, and a large one takes seconds to read.
     key = (file, file.stat().st_mtime_ns, file.stat().st_size, repr(arguments))
     if key not in _last:
@@ -130,8 +140,8 @@ def _sample(table: Table) -> Table:
     return Table(table.X[kept], table.y[kept], table.names)
 
 
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z0-9]+", unicodedata.normalize("NFC", name).lower()))
 
 
 def _say(text: str) -> None:

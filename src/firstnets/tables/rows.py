@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firstnets.errors import CourseError
-from firstnets.files import decode
+from firstnets.files import LITTER, decode
 from firstnets.tables.cells import NUMBER, is_number
 
 MAX_MEGABYTES = 25
@@ -27,6 +27,7 @@ NOT_A_TABLE = {
     r'(?i)\A\s*(<(!doctype|html|\?xml|table)|\{\s*"|\[\s*[\[{])': "this is a web page, XML, JSON "
     "or a notebook. Download the data itself, as CSV: look for a link called Raw or Download.",
 }
+CODE = re.compile(r"\.(py|r|m|jl|js|json|md|tex|svg|log|toml|ya?ml)$", re.I)
 
 
 class Row(NamedTuple):
@@ -44,6 +45,17 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
     separator = _separator(text)
     rows = list(_split(text, separator))
     return (_without_doubled_tabs(rows) if separator == "\t" else rows), separator
+
+
+def holds_a_table(path: Path) -> bool:
+    """Whether most of a file is rows of one width with numbers in them, and it is not code."""
+    with suppress(CourseError):
+        if not (LITTER.fullmatch(path.name) or CODE.search(path.name)):
+            text = _text(path)[:200_000]
+            rows = _sample(text, _separator(text))
+            widths = Counter(len(row.cells) for row in rows if any(map(is_number, row.cells)))
+            return any(width > 1 and n >= max(4, len(rows) / 2) for width, n in widths.items())
+    return False
 
 
 def _text(path: Path) -> str:
