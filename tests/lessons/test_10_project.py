@@ -88,6 +88,19 @@ def test_a_row_number_gives_away_sorted_tosses_on_100_seeds(answers):
         assert counts.trace() > 0.9 * counts.sum()
 
 
+def test_choosing_by_the_test_rows_flatters_coin_tosses_over_100_seeds(answers):
+    def by_sign(Z, y):
+        return lambda rows: (rows @ (Z.T @ (y - 0.5)) >= 0).astype(int)
+
+    def right(name, seed):
+        rng = np.random.default_rng(seed)
+        X, y = rng.normal(size=(80, 40)), rng.integers(0, 2, 80)
+        return answers(UNIT)[name](by_sign, X, y, np.arange(60), np.arange(60, 80)).trace()
+
+    broken, mended = ([right(name, s) for s in range(100)] for name in ("broken_assess", "assess"))
+    assert [round(np.mean(broken)), round(np.mean(mended))] == [15, 10]
+
+
 @pytest.fixture
 def run(real_course, tmp_path, monkeypatch, capsys):
     """Run the solved assignment on a table: the checks failed, the figures, and what it said."""
