@@ -33,7 +33,7 @@ cd "$prefix"
 env/bin/pip install --quiet --constraint "$course/requirements.txt" "$handout[hub]"
 [ -d proxy/node_modules/.bin ] || npm install --silent --prefix proxy configurable-http-proxy@5
 
-cp -R "$course/hub/jupyterhub_config.py" "$course/hub/student" "$course/hub/instructor" .
+cp -R "$course/hub/jupyterhub_config.py" "$course/src/firstnets/plugins/jupyter/student" "$course/hub/instructor" .
 chmod -R a+rX student instructor
 ln -sfn "$course" course
 install -d -m 700 state

@@ -45,6 +45,7 @@ def prepare(spawner):
         spawner.default_url = "/formgrader"
     else:
         role, enter = "student", "firstnets learn --no-lab firstnets-work && cd firstnets-work"
+        spawner.default_url = "/lab/tree/firstnets-start.md"
     spawner.environment = {**spawner.environment, "JUPYTER_CONFIG_PATH": str(prefix / role)}
     spawner.cmd = ["/bin/sh", "-c", f'{enter} && exec jupyterhub-singleuser "$@"', "sh"]
 

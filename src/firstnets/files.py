@@ -33,5 +33,8 @@ def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
 def write_whole(path: Path, content: bytes) -> None:
     """If the write is cut short, the file stays as it was."""
     draft = path.with_name(f"{path.name}.part")
-    write_all(path.parent, {draft.name: content})
-    draft.replace(path)
+    try:
+        write_all(path.parent, {draft.name: content})
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -10,7 +10,6 @@ ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.par
 DATA = ROOT / "data"
 LESSONS = ROOT / "notebooks"
 RELEASE = ROOT / "release"
-STUDENT_FOLDERS = {LESSONS.name: "lessons", RELEASE.name: "assignments"}
 
 
 def units_in(folder: Path) -> list[str]:
@@ -26,10 +25,3 @@ def find_unit(typed: str, units: Sequence[str]) -> str:
         if wanted in (unit.lower(), title) or (wanted and wanted.zfill(2) == number):
             return unit
     raise CourseError(f"There is no unit {typed!r}. The units are: {', '.join(units)}.")
-
-
-def relinked(text: str) -> str:
-    """With the links between lessons and assignments as they are in a student's folder."""
-    for old, new in STUDENT_FOLDERS.items():
-        text = text.replace(f"../{old}/", f"../{new}/")
-    return text

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+ASLEEP = "If the sliders are missing or do nothing, choose Run ▸ Run All Cells in JupyterLab."
+
 
 def points(value: float) -> str:
     return f"{round(value, 2):,g}"

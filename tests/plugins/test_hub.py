@@ -136,6 +136,7 @@ def test_a_class_works_on_a_hub_and_students_reach_only_their_own(school, log_in
 
     # The first student runs a notebook and hands in; the second hands in a blank.
     student = log_in(first)
+    expect(student.page.locator(".jp-MarkdownViewer")).to_contain_text(f"Next: {UNIT}")
     student.open("Assignment List")
     own = f"{log_in.url}/user/{first.name}"
     work = first.home / "firstnets-work/assignments" / UNIT / f"{UNIT}.ipynb"

@@ -1,7 +1,6 @@
 import os
 import pwd
 import secrets
-import shutil
 from contextlib import ExitStack
 
 import nbformat
@@ -9,7 +8,6 @@ import pytest
 
 from firstnets.authoring import variants
 from firstnets.course.standings import standings
-from firstnets.student import workspace
 
 UNIT = "01_perceptron"
 RUNS = "window.ran=true"
@@ -39,26 +37,35 @@ def start(environment, serving, free_port, lab, offline):
         yield start
 
 
+@pytest.fixture
+def student(learn):
+    with learn("work") as visit:
+        yield visit
+
+
 @pytest.mark.browser
-def test_an_assignment_goes_from_release_to_returned_feedback(clone, start, tmp_path):
+def test_an_assignment_goes_from_release_to_returned_feedback(clone, start, student, tmp_path):
     from playwright.sync_api import expect
 
     me, work = pwd.getpwuid(os.getuid()).pw_name, tmp_path / "work"
-    workspace.update(work, clone.root)
-    shutil.rmtree(work / "assignments" / UNIT)  # So that there is something to fetch.
 
     instructor = start(clone.root)
     instructor.open("Formgrader")
     instructor.press("assign")
     instructor.press("release")
 
-    student = start(work)
     student.open("Assignment List")
-    student.button("Fetch").click()
-    student.page.locator("#fetched_assignments_list").get_by_text(UNIT).first.click()
-    student.button("Validate").click()
-    expect(student.page.locator(".jp-Dialog")).to_contain_text("fires: not attempted yet")
-    student.page.locator(".jp-Dialog-button").click()
+    for is_fetched in (False, True):
+        if is_fetched:  # As if the exchange had the unit before their copy of the course did.
+            (work / "assignments" / UNIT).rename(work / "earlier")
+            student.page.locator("#refresh_assignments_list").click()
+            student.button("Fetch").click()
+        student.page.locator("#fetched_assignments_list").get_by_text(UNIT).first.click()
+        student.button("Validate").click()
+        expect(student.page.locator(".jp-Dialog")).to_contain_text("fires: not attempted yet")
+        student.page.locator(".jp-Dialog-button").click()
+    fetched = work / "assignments" / UNIT / f"{UNIT}.ipynb"
+    assert fetched.read_bytes() == (work / "earlier" / fetched.name).read_bytes()
 
     mistake = next(variant for variant in variants.variants(clone, UNIT) if not variant.right)
     for answers, verdict in [({}, "Success"), ({mistake.exercise: mistake.source}, "✗")]:

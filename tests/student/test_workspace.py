@@ -1,10 +1,17 @@
+import errno
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
 import pytest
 
+from firstnets import material
 from firstnets.notebook.reading import read_file
 from firstnets.notebook.repair import repair
-from firstnets.student import workspace
+from firstnets.student import start, workspace
 
-LESSON, ASSIGNMENT = "lessons/01_a.ipynb", "assignments/01_a/01_a.ipynb"
+LESSON, ASSIGNMENT = "lessons/lesson_01_a.ipynb", "assignments/01_a/01_a.ipynb"
 
 
 @pytest.fixture
@@ -67,3 +74,85 @@ def test_an_assignment_from_a_students_folder_needs_no_repair(tmp_path, real_cou
     name = "01_perceptron/01_perceptron.ipynb"
     theirs, released = tmp_path / "assignments" / name, real_course.root / "release" / name
     assert repair(read_file(theirs), read_file(released)).notes == []
+
+
+def links_in(folder):
+    """Where each link between the folder's pages leads."""
+    pages = [*folder.glob("lessons/*"), *folder.glob("assignments/*/*.ipynb"), folder / start.PAGE]
+    return [
+        (page.parent / target).resolve()
+        for page in pages
+        for target in re.findall(r"\]\(([^):#]+\.(?:ipynb|md))", page.read_text(encoding="utf-8"))
+    ]
+
+
+@pytest.fixture
+def old_folder(tmp_path):
+    """As version 0.1 made it, with every notebook edited."""
+    shutil.unpack_archive(material.ROOT / "tests/upgrade/format-1.zip", tmp_path / "stored")
+    return tmp_path / "stored/student"
+
+
+def test_no_two_notebooks_share_a_name_and_links_reach_them_all(command, tmp_path):
+    command(tmp_path, "learn", "work", "--no-lab")
+    notebooks = list(tmp_path.rglob("*.ipynb"))
+    assert len({path.name for path in notebooks}) == len(notebooks) > 0
+    links = links_in(tmp_path / "work")
+    assert set(notebooks) <= set(links) and all(path.is_file() for path in links)
+
+
+def test_an_older_folder_keeps_its_lessons_names_so_that_all_links_work(command, old_folder):
+    lessons = {path: path.read_bytes() for path in old_folder.glob("lessons/*.ipynb")}
+    names = set(lessons)
+    lost = old_folder / "lessons/03_gradient_descent.ipynb"
+    lost.unlink()
+    del lessons[lost]
+    for _ in range(2):
+        assert command(old_folder, "learn", "--no-lab").exit_code == 0
+        assert {path: path.read_bytes() for path in lessons} == lessons
+        assert names <= set(old_folder.glob("lessons/*.ipynb"))
+        assert not list(old_folder.glob("lessons/lesson_*"))
+        links = links_in(old_folder)
+        assert names <= set(links) and all(path.is_file() for path in links)
+
+
+def validate(folder, environment):
+    words = ["nbgrader", "validate", "assignments/01_perceptron/01_perceptron.ipynb"]
+    return subprocess.check_output(words, cwd=folder, env=environment, text=True)
+
+
+@pytest.mark.kernels
+def test_validate_accepts_the_link_that_an_older_version_changed(old_folder, environment):
+    assert "Success!" in validate(old_folder, environment)
+
+
+@pytest.mark.kernels
+def test_validate_still_notices_a_changed_check(tmp_path, environment):
+    workspace.update(tmp_path / "work")
+    path = tmp_path / "work/assignments/01_perceptron/01_perceptron.ipynb"
+    path.write_bytes(path.read_bytes().replace(b"firstnets.check(", b"print(", 1))
+    assert "1 TEST CELL(S) HAVE CHANGED" in validate(tmp_path / "work", environment)
+
+
+@pytest.mark.parametrize("place", ["mine", "mine/assignments/01_perceptron"])
+def test_learn_inside_a_course_folder_makes_no_other(command, tmp_path, monkeypatch, place):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    command(tmp_path, "learn", "mine", "--no-lab")
+    said = command(tmp_path / place, "learn", "--no-lab").output
+    assert f"Your work is in {tmp_path / 'mine'} (nothing new)" in said
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_full_disk_leaves_whole_files_or_none(course, tmp_path, monkeypatch):
+    write = Path.write_bytes
+
+    def cut_short(path, content):
+        write(path, content[:3])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(Path, "write_bytes", cut_short)
+        workspace.update(tmp_path / "work", course)
+    assert not [path for path in (tmp_path / "work").rglob("*") if path.is_file()]
+    changes = workspace.update(tmp_path / "work", course)
+    assert changes == workspace.Changes(written=[LESSON, ASSIGNMENT])

@@ -1,6 +1,8 @@
 """A clone of the course, servers started from it, and Chromium to visit them."""
 
 import os
+import re
+import secrets
 import shutil
 import signal
 import socket
@@ -110,11 +112,11 @@ class Lab:
         self.page.set_default_timeout(90_000)
         self.page.goto(url)
 
-    def open(self, item):
+    def open(self, item, menu="Nbgrader"):
         self.page.locator(".jp-Launcher, .jp-MainAreaWidget").first.wait_for(state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
-        self.page.get_by_role("menuitem", name="Nbgrader").click()
-        self.page.get_by_role("menuitem", name=item).click()
+        self.page.get_by_role("menuitem", name=menu, exact=True).click()
+        self.page.locator(".lm-Menu").get_by_text(item, exact=True).click()
 
     @property
     def formgrader(self):
@@ -138,6 +140,28 @@ class Lab:
 @pytest.fixture
 def lab(browser):
     return lambda url: Lab(browser, url)
+
+
+@pytest.fixture
+def learn(environment, serving, free_port, lab, tmp_path):
+    """Run `firstnets learn`, as `make lab` does, and visit the page that it would open."""
+    settings = Path(environment["HOME"], ".jupyter/jupyter_server_config.py")
+    settings.parent.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def sitting(*words):
+        port, token = free_port(), secrets.token_hex()
+        lines = [re.sub(r"--(.+)=(.+)", r"c.\1 = '\2'", option) for option in Lab.OFFLINE]
+        lines += ["c.LabApp.news_url = None", "c.LabApp.open_browser = False"]
+        lines += [f"c.ServerApp.update(dict(ip='127.0.0.1', port={port}, port_retries=0))"]
+        settings.write_text("\n".join(lines), encoding="utf-8")
+        url, variables = f"http://127.0.0.1:{port}", environment | {"JUPYTER_TOKEN": token}
+        with serving(["firstnets", "learn", *words], f"{url}/api", cwd=tmp_path, env=variables):
+            visit = lab(f"{url}/?token={token}")
+            yield visit
+            visit.page.context.close()
+
+    return sitting
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,14 @@ import io
 import os
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from firstnets import material
 from firstnets.errors import CourseError
-from firstnets.student import workspace
+from firstnets.student import start, workspace
 
 
 @click.command()
@@ -19,12 +20,15 @@ from firstnets.student import workspace
 def learn(folder: Path | None, no_lab: bool) -> None:
     """Make or update your own folder, and open it in JupyterLab.
 
-    DIR is by default the folder that you are in, if you have worked there before, and otherwise
-    firstnets-work in your home folder. Nothing that you have edited is overwritten.
+    DIR is by default the course folder that you are in, and otherwise firstnets-work in your home
+    folder. Nothing that you have edited is overwritten.
     """
-    been_here = Path(workspace.LEDGER).is_file()
-    folder = (folder or Path("." if been_here else workspace.DEFAULT)).expanduser().resolve()
+    near = [Path.cwd(), *Path.cwd().parents, Path(os.environ.get("JUPYTER_SERVER_ROOT", "."))]
+    known = (place for place in near if (place / workspace.LEDGER).is_file())
+    folder = (folder or next(known, Path(workspace.DEFAULT))).expanduser().resolve()
+    is_new = not (folder / workspace.LEDGER).is_file()
     changes = workspace.update(folder)
+    start.write(folder)
     news = f"{len(changes.written)} files added or updated" if changes.written else "nothing new"
     click.echo(f"Your work is in {folder} ({news}).")
     for name, aside in changes.set_aside:
@@ -32,7 +36,8 @@ def learn(folder: Path | None, no_lab: bool) -> None:
     if (material.ROOT / "solutions").is_dir():
         click.echo(f"Worked answers, for after you have tried: {material.ROOT / 'solutions'}")
     if not no_lab:
-        _open_lab(folder)
+        lessons = [name for name in changes.written if name.startswith("lessons/lesson_")]
+        _open_lab(folder, lessons[0] if is_new and lessons else start.PAGE)
 
 
 @click.command()
@@ -64,13 +69,25 @@ def check(notebooks: tuple[Path, ...]) -> None:
     sys.exit(passed < len(paths))
 
 
-def _open_lab(folder: Path) -> None:
+def _open_lab(folder: Path, page: str) -> None:
+    import psutil
+    from jupyter_server.serverapp import list_running_servers
     from jupyterlab.labapp import LabApp
 
+    for server in (found for found in list_running_servers() if Path(found["root_dir"]) == folder):
+        with suppress(psutil.Error):  # After a crash, another program may have its process id.
+            sockets = psutil.Process(server["pid"]).net_connections()
+            if any(socket.laddr[1:] == (server["port"],) for socket in sockets):
+                url = f"{server['url']}lab/tree/{page}?token={server['token']}"
+                where = page if "JUPYTER_SERVER_ROOT" in os.environ else url  # Its own terminal.
+                return click.echo(f"JupyterLab is already running for this folder. Open {where}")
     # So that `firstnets` is found in JupyterLab's terminal, though no environment was activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    settings = [str(Path(__file__).parents[1] / "plugins/jupyter/student")]
+    settings += filter(None, [os.environ.get("JUPYTER_CONFIG_PATH")])
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(settings)
     os.chdir(folder)
-    options = [f"--LabApp.default_url=/lab/tree/{workspace.start_page(folder)}"]
+    options = [f"--LabApp.default_url=/lab/tree/{page}"]
     if sys.platform != "win32" and os.geteuid() == 0:  # As in a container.
         options.append("--allow-root")
     LabApp.launch_instance(options)

@@ -5,11 +5,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
+from IPython.display import display
 from matplotlib.figure import Figure
 
 from firstnets.plots import canvas
+from firstnets.wording import ASLEEP
 
 LOOK = {"style": {"description_width": "7.5em"}, "layout": {"width": "390px"}}
+# Hides the sliders, and ipywidgets' red icons, when the kernel has restarted or been shut down.
+STYLE = """<style>.explorer::before, .explorer .jupyter-widgets::before,
+.explorer.jupyter-widgets-disconnected .widget-box,
+.jp-NotebookPanel:has([data-status=unknown]) .explorer .widget-box {display: none}</style>"""
 
 
 def slider(label: str, value: float, low: float, high: float, step: float) -> widgets.Widget:
@@ -54,9 +60,11 @@ def explore(
     still, state = redraw()
     for control in controls.values():
         control.observe(redraw, "value")
-    heading = widgets.HTML(f'<p style="line-height: 1.5"><b>Goal:</b> {html.escape(goal)}</p>')
     panel = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
-    box = widgets.VBox([heading, panel, status, picture])
+    box = widgets.VBox([widgets.HTML(STYLE), panel, status, picture]).add_class("explorer")
+    # The goal is outside the widget, so that it stays with the still picture.
+    caption = f"<p><b>Goal:</b> {html.escape(goal)}<br><small>{ASLEEP}</small></p>"
+    display({"text/html": caption, "text/plain": f"Goal: {goal} {ASLEEP}"}, raw=True)
     live = {**box._repr_mimebundle_(), "text/plain": f"Explorer. Goal: {goal} {state}"}
     canvas.publish(still, round(size[0] * canvas.SCREEN_DPI), alt, live)
     return box

@@ -4,11 +4,11 @@ The result has every cell of the skeleton, once and in its order, with the stude
 the answer cells. Their other cells follow whichever known cell they followed before.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from firstnets import material
 from firstnets.notebook import code
 from firstnets.notebook.cells import Cell, grade_id, is_answer, is_code, is_marked_by_hand, is_test
 
@@ -280,7 +280,8 @@ def _pictures(cell: Cell) -> dict[str, Any]:
 
 
 def _words(text: str) -> str:
-    return " ".join(material.relinked(text).split())
+    """Without where its links lead, which differs in a student's folder."""
+    return " ".join(re.sub(r"\]\([\w./]+\.(ipynb|md)", "](", text).split())
 
 
 def _heading(text: str) -> str:

@@ -11,6 +11,8 @@ from nbgrader.exchange import default
 from nbgrader.utils import find_owner, ignore_patterns, parse_utc
 
 from firstnets.course import Course, gradebook
+from firstnets.files import write_whole
+from firstnets.student import workspace
 
 
 class Root(default.Exchange):
@@ -38,7 +40,13 @@ class ReleaseAssignment(Root, default.ExchangeReleaseAssignment):
 
 
 class FetchAssignment(Root, default.ExchangeFetchAssignment):
-    pass
+    def do_copy(self, src: str, dest: str) -> None:
+        """In a student's folder, with a link to the lesson that works there."""
+        theirs, folder = set(Path(dest).glob("*.ipynb")), Path(dest).parent.parent
+        super().do_copy(src, dest)
+        if (folder / workspace.LEDGER).is_file():
+            for path in set(Path(dest).glob("*.ipynb")) - theirs:
+                write_whole(path, workspace.relinked(path, workspace.lesson_prefix(folder)))
 
 
 class Submit(Root, default.ExchangeSubmit):

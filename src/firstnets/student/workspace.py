@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 from firstnets import material
 from firstnets.errors import CourseError
 from firstnets.files import write_whole
+from firstnets.notebook.cells import role
 
 DEFAULT = "~/firstnets-work"
 LEDGER = ".firstnets.json"
@@ -33,7 +35,7 @@ def update(folder: Path, course: Path = material.ROOT) -> Changes:
         supplied = dict(json.loads((folder / LEDGER).read_bytes()))
 
     changes = Changes()
-    for name, content in _files(course):
+    for name, content in _files(course, lesson_prefix(folder)):
         new, present = _digest(content), None
         if (folder / name).exists():
             present = _digest((folder / name).read_bytes())
@@ -50,19 +52,39 @@ def update(folder: Path, course: Path = material.ROOT) -> Changes:
     return changes
 
 
-def start_page(folder: Path) -> str:
-    return min(folder.glob("lessons/[0-9]*.ipynb")).relative_to(folder).as_posix()
+def lesson_prefix(folder: Path) -> str:
+    """What tells a lesson's name from its assignment's.
+
+    A folder from version 0.1 has none and stays so, since its edited notebooks link to those names.
+    """
+    is_old = any(folder.glob("lessons/[0-9]*.ipynb")) and not any(folder.glob("lessons/lesson_*"))
+    return "" if is_old else "lesson_"
 
 
-def _files(course: Path) -> Iterator[tuple[str, bytes]]:
-    for theirs, ours in material.STUDENT_FOLDERS.items():
+def relinked(path: Path, prefix: str) -> bytes:
+    """A file of the course, with its links as they are in a student's folder."""
+    if path.suffix not in (".ipynb", ".md"):
+        return path.read_bytes()
+    text = path.read_text("utf-8").replace("../release/", "../assignments/")
+    text = text.replace("../notebooks/", "../lessons/")
+    before = r"\]\(" if path.parent.name == "notebooks" else r"\.\./lessons/"
+    text = re.sub(rf"{before}(?=\d[^/)]*\.ipynb)", rf"\g<0>{prefix}", text)
+    if path.suffix == ".ipynb" and '"checksum":' in text:
+        notebook = json.loads(text)
+        for cell in notebook["cells"]:  # Validate would blame the student for a changed link.
+            if re.search(r"\.\./(lessons|assignments)/", str(cell["source"])):
+                role(cell).pop("checksum", None)
+        text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    return text.encode()
+
+
+def _files(course: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for theirs, ours in [("notebooks", "lessons"), ("release", "assignments")]:
         for path in sorted((course / theirs).rglob("*")):
             inside = path.relative_to(course / theirs)
             if path.is_file() and not any(part.startswith((".", "__")) for part in inside.parts):
-                content = path.read_bytes()
-                if path.suffix in (".ipynb", ".md"):
-                    content = material.relinked(content.decode()).encode()
-                yield f"{ours}/{inside.as_posix()}", content
+                is_lesson = path.match("notebooks/[0-9]*.ipynb")
+                yield f"{ours}/{prefix * is_lesson}{inside.as_posix()}", relinked(path, prefix)
 
 
 def _digest(content: bytes) -> str:

@@ -15,6 +15,8 @@ for folder in (Path.cwd(), *Path.cwd().parents):
     if (folder / ".firstnets.json").is_file():
         from firstnets.material import ROOT
 
+        # Version 0.1 changed a link in a locked cell, which Validate would blame on the student.
+        c.Validator.ignore_checksums = not any(folder.glob("lessons/lesson_*"))
         c.CourseDirectory.course_id = "firstnets"
         c.Exchange.assignment_dir = str(folder / "assignments")
         if (ROOT / "source").is_dir():  # Installed from a clone. A hub names its own exchange.

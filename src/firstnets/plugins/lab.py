@@ -1,0 +1,30 @@
+"""Plug-ins for a student's Jupyter server, which `jupyter/student/` selects."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
+from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
+
+from firstnets.student import start, waking, workspace
+
+
+class Contents(AsyncLargeFileManager):
+    """Opens the start page up to date, and lessons without the sliders of an earlier kernel."""
+
+    async def get(self, path: str, content: bool = True, *rest: Any, **options: Any) -> Any:
+        if content and path.strip("/") == start.PAGE:
+            with suppress(OSError):  # As on a full disk. The old page says when it was written.
+                workspace.update(Path(self.root_dir))
+                start.write(Path(self.root_dir))
+        model = await super().get(path, content, *rest, **options)
+        if content and model["type"] == "notebook":
+            waking.still_explorers(model["content"]["cells"])
+        return model
+
+
+class Kernel(ServerKernelManager):
+    def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
+        words = super().format_kernel_cmd(extra_arguments)
+        return words + [f"--ext={waking.__name__}"] * ("ipykernel_launcher" in words)

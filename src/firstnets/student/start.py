@@ -1,0 +1,70 @@
+"""The start page: which units are done and what is next, going by the saved notebooks."""
+
+import re
+import time
+from pathlib import Path
+
+from firstnets.errors import CourseError
+from firstnets.files import write_whole
+from firstnets.material import units_in
+from firstnets.notebook.cells import grade_id, is_answer, is_marked_by_hand
+from firstnets.notebook.reading import read_file
+from firstnets.student.workspace import lesson_prefix
+
+PAGE = "firstnets-start.md"
+DONE, BLANK = "✓ Done", "Not started"
+STUB = re.compile(r"(\A|YOUR ANSWER HERE|NotImplementedError\(\))\s*\Z")
+TEXT = """# First Nets
+
+{next}
+
+This is how your saved work stood on **{now}**. To bring this page up to date, choose
+**File ▸ Reload Markdown File from Disk**.
+
+| Unit | Open | The assignment, at its last summary |
+|:--|:--|:--|
+{rows}
+
+"Done" does not mean handed in: an assignment's last cell gives you the file for that. For a fresh
+copy of a notebook, rename yours in the list of files, and reload this page.
+"""
+
+
+def write(folder: Path) -> None:
+    paths = {unit: f"assignments/{unit}/{unit}.ipynb" for unit in units_in(folder / "assignments")}
+    states = {unit: _state(folder / path) for unit, path in paths.items()}
+    links = {}
+    for unit, path in paths.items():
+        lesson = f"lessons/{lesson_prefix(folder)}{unit}.ipynb"
+        links[unit] = (
+            f"[lesson]({lesson}), " * (folder / lesson).is_file() + f"[assignment]({path})"
+        )
+    # Carry on from the latest work. Units that were left unfinished before it come last.
+    begun = [unit for unit in paths if states[unit] != BLANK]
+    latest = max(begun, key=lambda unit: (folder / paths[unit]).stat().st_mtime, default="")
+    to_do = sorted((unit for unit in paths if states[unit] != DONE), key=lambda unit: unit < latest)
+    text = TEXT.format(
+        next=f"**Next: {to_do[0]}** ({links[to_do[0]]})" if to_do else "Every unit here is done.",
+        now=time.strftime("%d %B at %H:%M %Z"),
+        rows="\n".join(f"| {unit} | {links[unit]} | {states[unit]} |" for unit in paths),
+    )
+    write_whole(folder / PAGE, text.encode())
+
+
+def _state(path: Path) -> str:
+    try:
+        cells = read_file(path)
+    except (CourseError, OSError):
+        return "The file cannot be read"
+    answers = list(filter(is_answer, cells))
+    blank = [cell for cell in answers if STUB.search(cell["source"])]
+    if blank == answers:
+        return BLANK
+    summary = next((cell for cell in cells if grade_id(cell) == "progress"), {})
+    found = re.search(r"(\d+) of (\d+) checks pass", str(summary.get("outputs")))
+    turns = [cell.get("execution_count") or 0 for cell in (summary, *answers)]
+    if not found or turns[0] < max(turns):  # An answer was run after the summary.
+        return "Begun. For a count, run all its cells and save"
+    if any(map(is_marked_by_hand, blank)):
+        return f"{found[0]}, and a written answer is blank"
+    return DONE if found[1] == found[2] else found[0]

@@ -1,0 +1,161 @@
+"""A student's sittings in Chromium, in the folder and the server that `firstnets learn` makes."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from firstnets.wording import ASLEEP
+
+UNIT = "01_perceptron"
+LESSON, ASSIGNMENT = f"lessons/lesson_{UNIT}.ipynb", f"assignments/{UNIT}/{UNIT}.ipynb"
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+@pytest.fixture
+def work(environment):
+    return Path(environment["HOME"], "firstnets-work")
+
+
+def notebook(student, name):
+    """The notebook in front, once it is the one named and its kernel is ready."""
+    page = student.page
+    tab = page.get_by_role("tab", name=Path(name).name, exact=True, selected=True)
+    panel = page.locator(f"#{tab.get_attribute('data-id')}")
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
+    panel.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    return panel
+
+
+def scroll_to(panel, text):
+    """JupyterLab draws only the cells that are near the screen."""
+    cell = panel.locator(".jp-Cell:visible", has_text=text).first
+    scroller = panel.locator(".jp-WindowedPanel-outer")
+    for _ in range(600):
+        if cell.count():
+            break
+        scroller.evaluate(
+            "e => e.scrollTop = e.scrollTop + e.clientHeight < e.scrollHeight - 2"
+            " ? e.scrollTop + 600 : 0"
+        )
+        panel.page.wait_for_timeout(100)
+    cell.scroll_into_view_if_needed()
+    return cell
+
+
+def save(student):
+    def is_save(response):
+        return response.request.method == "PUT" and "/api/contents/" in response.url
+
+    with student.page.expect_response(is_save):
+        student.open("Save Notebook", "File")
+
+
+def test_links_lead_to_the_assignment_and_back_and_validate_gives_the_checks(learn, expect):
+    with learn() as student:
+        lesson = notebook(student, LESSON)
+        scroll_to(lesson, "First, the assignment").get_by_role(
+            "link", name="the assignment"
+        ).click()
+        assignment = notebook(student, ASSIGNMENT)
+        assignment.get_by_text("Validate", exact=True).click()
+        dialog = student.page.locator(".jp-Dialog")
+        expect(dialog).to_contain_text("fires: not attempted yet")
+        expect(dialog).not_to_contain_text("has changed")
+        dialog.locator(".jp-Dialog-button").click()
+        assignment.get_by_role("link", name="lesson 1").click()
+        notebook(student, LESSON)
+
+        expect(student.page.locator(".lm-TabBar-tab", has_text="Create Assignment")).to_have_count(
+            0
+        )
+        student.page.get_by_role("menuitem", name="Nbgrader").click()
+        menu = student.page.locator(".lm-Menu")
+        expect(menu).to_contain_text("Assignment List")
+        expect(menu).not_to_contain_text(re.compile("Formgrader|Course List"))
+
+
+def test_an_explorer_outlasts_its_kernel_and_says_how_to_wake_it(learn, expect):
+    def expect_asleep(cell):
+        for part in (cell.get_by_text(ASLEEP), cell.get_by_text("Goal:"), cell.locator("img")):
+            expect(part).to_be_visible()
+        expect(cell.get_by_role("slider")).to_have_count(0)
+        expect(cell).not_to_contain_text("model not found")
+
+    def wake(student, lesson):
+        student.open("Run All Cells", "Run")
+        expect(scroll_to(lesson, "explore.gate(").get_by_role("slider").first).to_be_visible()
+        cell = scroll_to(notebook(student, LESSON), "explore.gate(")
+        before = cell.locator("img").get_attribute("src")
+        cell.get_by_role("slider").first.press("ArrowRight")
+        expect(cell.locator("img")).not_to_have_attribute("src", before)
+        return cell
+
+    with learn() as student:
+        lesson = notebook(student, LESSON)
+        expect_asleep(scroll_to(lesson, "explore.gate("))
+        cell = wake(student, lesson)
+        save(student)
+        student.open("Restart Kernel…", "Kernel")
+        student.page.locator(".jp-Dialog .jp-mod-accept").click()
+        expect_asleep(cell)
+
+    with learn() as student:
+        student.page.locator(".jp-MarkdownViewer").get_by_role("link", name="lesson").first.click()
+        lesson = notebook(student, LESSON)
+        cell = scroll_to(lesson, "explore.gate(")
+        expect_asleep(cell)
+        cell.locator(".cm-content").press("Control+Enter")
+        expect(cell).to_contain_text("Choose Run ▸ Run All Cells")
+        expect(cell).to_contain_text("`explore` comes from a cell above")
+        expect(cell).not_to_contain_text("NameError")
+        cell = wake(student, lesson)
+        student.open("Shut Down Kernel", "Kernel")
+        expect_asleep(cell)
+
+
+def test_the_start_page_follows_the_saved_work(learn, expect, command, clone, work, environment):
+    subprocess.run(["firstnets", "learn", "--no-lab"], env=environment, check=True)
+    with learn() as student:
+        page = student.page.locator(".jp-MarkdownViewer")
+        expect(page).to_contain_text(f"Next: {UNIT}")
+        expect(page).to_contain_text("Not started")
+        (work / ASSIGNMENT).write_bytes(
+            (clone.root / f"solutions/{UNIT}/{UNIT}.ipynb").read_bytes()
+        )
+        student.open("Reload Markdown File from Disk", "File")
+        expect(page).to_contain_text("Every unit here is done")
+        (work / ASSIGNMENT).rename(work / "mine.ipynb")
+        student.open("Reload Markdown File from Disk", "File")
+        expect(page).to_contain_text("Not started")
+
+
+def test_learn_in_jupyterlabs_terminal_starts_nothing_new(learn, work, environment, tmp_path):
+    with learn("my work") as student:
+        notebook(student, LESSON)
+        student.open("New Launcher", "File")
+        student.page.locator(".jp-LauncherCard:visible", has_text="Terminal").click()
+        student.page.locator(".jp-Terminal .xterm-screen").click()
+        said = tmp_path / "said.txt"
+        student.page.keyboard.type(f"cd; firstnets learn >log 2>&1; mv log '{said}'\n")
+        for _ in range(900):
+            if not said.exists():
+                student.page.wait_for_timeout(100)
+        assert f"Your work is in {tmp_path / 'my work'}" in said.read_text()
+        assert "already running for this folder. Open firstnets-start.md" in said.read_text()
+
+        inside = tmp_path / "my work/lessons"
+        again = subprocess.check_output(
+            ["firstnets", "learn"], cwd=inside, env=environment, text=True, timeout=120
+        )
+        student.page.goto(again.split()[-1])
+        student.page.get_by_text(f"Next: {UNIT}").wait_for()
+    assert not work.exists()
