@@ -2,6 +2,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from traitlets.config import Config
 
 from firstnets.course import times
 from firstnets.errors import CourseError
@@ -54,6 +55,40 @@ def test_summer_time_follows_the_date():
 def test_a_doubtful_time_is_refused_with_the_cause(typed, cause):
     with pytest.raises(CourseError, match=cause):
         times.parse(typed, NEW_YORK)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        b"2027-03-12 17:00 UTC-5",
+        b"2027-03-12 17:00 GMT-05:00",
+        b"2027-03-12 17:00:00 -0500",
+        b"2027-03-13 03:30 UTC+5:30",
+        b"2027-03-12 22:00:00.000000 UTC\n",
+        b"2027-03-12 22:00",
+        b"2027-03-12 5:00 PM EST",
+        "2027-03-12 22:00 UTC\r\n".encode("utf-16"),
+    ],
+)
+def test_a_timestamp_is_read_as_a_deadline_is_but_in_utc_by_default(stamp):
+    config = Config({"NbGraderAPI": {"timezone": "America/New_York"}})
+    assert times.read_timestamp(stamp, config) == datetime(2027, 3, 12, 22)
+
+
+def test_a_timestamp_and_a_deadline_that_read_alike_are_alike_in_grading(desk):
+    desk.configure("c.LatePenalty.percent_per_day = 10")
+    desk.run("deadline", "1", "2027-03-12 17:00 UTC-5")
+    stamps = {"ana": "17:00 UTC-5", "bo": "17:01 UTC-5", "cy": "23:00 UTC+1", "di": "17:00 IST"}
+    desk.collect({f"{who}.ipynb": desk.notebooks[0] for who in stamps})
+    for who, stamp in stamps.items():
+        folder = desk.course.submitted("01_perceptron", who)
+        (folder / "timestamp.txt").write_text(f"2027-03-12 {stamp}", encoding="utf-8")
+    desk.command(desk.root, "grade", "1")
+    desk.mark("ana", "bo", "cy")
+    assert "timestamp.txt cannot be read" in desk.run("export", "--out", "out.csv")
+    rows = desk.rows("out.csv")[1:]
+    assert [row[3][11:] for row in rows] == ["22:00:00", "22:01:00", "22:00:00", ""]
+    assert [row[6] and float(row[6]) / float(row[7]) for row in rows] == [1, 0.9, 1, ""]
 
 
 def test_no_zone_is_assumed():

@@ -137,9 +137,13 @@ def test_several_units_fill_their_own_columns_and_undo_no_adjustment(two_units):
         encoding="utf-8",
     )
     assert "keeps 9.5" in two_units.run(*INTO)
-    assert two_units.rows("out.csv")[2][3:] == ["30", "9.5"]
+    assert [row[3:] for row in two_units.rows("out.csv")] == [
+        ["Sigmoid neuron (72)"],
+        ["30"],
+        ["30"],
+    ]
     two_units.run(*INTO, "--unit", "1")
-    assert two_units.rows("out.csv")[2][3:] == ["", "10"]
+    assert [row[3:] for row in two_units.rows("out.csv")] == [["Perceptron (71)"], ["10"], ["10"]]
 
 
 def test_in_a_later_week_the_feedback_is_the_last_units(two_units):
@@ -147,6 +151,45 @@ def test_in_a_later_week_the_feedback_is_the_last_units(two_units):
     assert "page on 02_sigmoid_neuron" in said
     with ZipFile(two_units.root / "back.zip") as archive:
         assert archive.namelist() == ["ana_02_sigmoid_neuron-feedback.html"]
+
+
+def test_a_cell_that_several_units_leave_as_downloaded_is_pointed_out(new_desk, two_units):
+    desk = new_desk(two_units.root)
+    desk.collect({"bo.ipynb": desk.notebooks[0]})
+    desk.run("grade", "1")
+    desk.mark("bo")
+    (desk.root / "lms.csv").write_text(
+        "Username,Perceptron Points Grade,Sigmoid neuron Points Grade\nana,,\nbo,,4",
+        encoding="utf-8",
+    )
+    assert "export one unit at a time" in desk.run(*INTO)
+    assert desk.rows("out.csv")[2][::2] == ["bo", "4"]
+
+
+def test_anonymous_work_is_refused_with_the_way_to_return_it(desk):
+    desk.collect({"anon_x7Qz2_990_a.ipynb": desk.notebooks[0]})
+    (desk.root / "lms.csv").write_text("Student,ID,Perceptron (71)\nAna,7,", encoding="utf-8")
+    said = desk.refused(*INTO)
+    assert "anonymous" in said and "SpeedGrader" in said and "this class's" not in said
+
+
+@pytest.mark.parametrize("other", ["", ",Quiz [Total Pts: 9 Score] |2"])
+@pytest.mark.parametrize("options", [(), ("--column", "perceptron")])
+def test_a_blackboard_column_shown_as_a_percentage_is_named_as_the_cause(week, other, options):
+    text = f"Username,Perceptron [Total Pts: 50 Percentage] |1{other}\n7,"
+    (week.root / "lms.csv").write_text(text, encoding="utf-8")
+    assert "shown as Percentage. Set its Primary Display to Score" in week.refused(*INTO, *options)
+
+
+def test_brackets_in_the_courses_path_change_nothing(desk, tmp_path):
+    desk.root = shutil.copytree(desk.root, tmp_path / "ML [2027]")
+    for which in (1, 0):
+        desk.collect({"Ana_7_assignsubmission_file/a [1].ipynb": desk.notebooks[which]})
+    desk.run("grade", "1")
+    desk.mark("7")
+    worksheet(desk, "")
+    desk.run(*INTO, "--feedback", "back.zip")
+    assert column(desk) == ["12.5"]
 
 
 def test_the_unit_is_named_as_in_the_other_commands(two_units):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from zipfile import ZipFile
 
 import pytest
@@ -71,6 +72,20 @@ def gradebook(lms, grades):
     return text.getvalue().encode(encoding)
 
 
+def to_upload(lms, grades):
+    """Moodle gets its worksheet back. The others get no other grade, which might be out of date."""
+    if lms == "Moodle":
+        return gradebook(lms, grades)
+    encoding, dialect = GRADEBOOKS[lms][2]
+    rows = list(csv.reader(io.StringIO(gradebook(lms, grades).decode(encoding)), **dialect))
+    kept = [at for at, title in enumerate(rows[0]) if not re.match("Quiz|Total|Current", title)]
+    top, students = rows[: -len(CLASS)], zip(rows[-len(CLASS) :], grades[::-1], strict=True)
+    text = io.StringIO()
+    rows = top + [row for row, grade in students if grade]
+    csv.writer(text, **dialect).writerows([row[at] for at in kept] for row in rows)
+    return text.getvalue().encode(encoding)
+
+
 def out_of_50(exercises):
     """With 0 to 3 exercises blank."""
     total, lost = sum(t.points for t in exercises), [t.points for t in exercises if t.tests]
@@ -102,13 +117,15 @@ def test_every_score_reaches_its_own_row_and_nothing_else_changes(desk, exercise
 
     grades = out_of_50(exercises)
     assert len(set(grades)) == 4
-    assert (desk.root / "out.csv").read_bytes() == gradebook(lms, [*grades, "", "", ""])
+    assert (desk.root / "out.csv").read_bytes() == to_upload(lms, [*grades, "", "", ""])
     blank = said.partition("Left blank:")[2].splitlines()
     assert ids[4] in blank[1] and "needs attention" in blank[1]
     assert ids[5] in blank[2] and "awaits marking" in blank[2]
     with ZipFile(desk.root / "back.zip") as archive:
         assert len(archive.namelist()) == 4
         page = archive.read(f"{FEEDBACK[lms]}{UNIT}-feedback.html")
+    assert not (desk.root / "feedback").exists()
+    desk.command(desk.root, "feedback", UNIT)
     assert page == (desk.root / "feedback" / ids[1] / UNIT / f"{UNIT}.html").read_bytes()
 
 
@@ -126,6 +143,6 @@ def test_brightspace_namesakes_wait_for_a_match_when_its_ids_are_internal(desk, 
     export, grades = ("export", "--into", "lms.csv", "--out", "out.csv"), out_of_50(exercises)
 
     assert "91 (Wei Zhang) could be 4102 or 4101" in desk.run(*export)
-    assert (desk.root / "out.csv").read_bytes() == gradebook(lms, ["", "", grades[2], *[""] * 4])
+    assert (desk.root / "out.csv").read_bytes() == to_upload(lms, ["", "", grades[2], *[""] * 4])
     desk.run(*export, "--match", "90=wzhang", "--match", "91=4102")
-    assert (desk.root / "out.csv").read_bytes() == gradebook(lms, [*grades[:3], *[""] * 4])
+    assert (desk.root / "out.csv").read_bytes() == to_upload(lms, [*grades[:3], *[""] * 4])

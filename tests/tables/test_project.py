@@ -75,9 +75,16 @@ def test_among_several_tables_the_one_with_the_names_words_is_found(named, store
 
 @pytest.mark.parametrize("stored", [[], ["a.csv", "b.csv"], ["mine-1.csv", "mine-2.csv"]])
 def test_no_table_is_guessed_where_none_is_clearly_meant(stored, mine):
-    write_all(mine.parent, OTHER_FILES | dict.fromkeys(stored, mine.read_bytes()))
+    tables = {name: mine.read_bytes() + b"\n" * n for n, name in enumerate(stored)}
+    write_all(mine.parent, OTHER_FILES | tables)
     mine.unlink()
     assert project.find("mine.csv") is None
+
+
+def test_two_copies_of_one_table_are_one_table(mine):
+    write_all(mine.parent, dict.fromkeys(["a.csv", "b.csv"], mine.read_bytes()))
+    mine.unlink()
+    assert project.find("mine.csv").name == "a.csv"
 
 
 def test_a_missing_table_is_not_replaced_by_a_bundled_one_of_the_same_name(mine):

@@ -26,8 +26,19 @@ def _section(title: str, items: Iterable[str]) -> None:
 @click.option("--student", metavar="ID", help="Only their work. A plain file or folder is theirs.")
 @click.option("--at", metavar="WHEN", help="With --student: when they handed it in.")
 @click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, for the times.")
+@click.option(
+    "--from",
+    "lms",
+    type=click.Choice(["Canvas", "Moodle", "Blackboard", "Brightspace", "plain"], False),
+    help="What made the download, if its names leave doubt.",
+)
 def collect(
-    unit: str, download: Path, student: str | None, at: str | None, worksheet: Path | None
+    unit: str,
+    download: Path,
+    student: str | None,
+    at: str | None,
+    worksheet: Path | None,
+    lms: str | None,
 ) -> None:
     """Put an LMS's zip, or a folder, into submitted/.
 
@@ -41,7 +52,7 @@ def collect(
 
     course, [unit] = find(unit)
     moment = times.parse(at, times.course_zone(course.config)) if at else None
-    done = collect(course, unit, download, student, moment, worksheet)
+    done = collect(course, unit, download, student, moment, worksheet, lms)
     click.echo(
         f"Collected {unit} from a {done.lms} download: {len(done.new)} new, "
         f"{len(done.replaced)} updated, {len(done.unchanged)} unchanged."
@@ -107,6 +118,7 @@ def deadline(unit: str, when: tuple[str, ...], student: str | None) -> None:
 @click.option(
     "--match", "matches", multiple=True, metavar="STUDENT=ID", help="A student's id in the LMS."
 )
+@click.option("--drafts", is_flag=True, help="Also count work that Moodle shows as a draft.")
 @click.option("--feedback", type=FILE, help="Also write this zip of feedback, to upload.")
 def export(
     named: tuple[str, ...],
@@ -116,6 +128,7 @@ def export(
     column: str | None,
     points: float | None,
     matches: tuple[str, ...],
+    drafts: bool,
     feedback: Path | None,
 ) -> None:
     """Write grades as a CSV, or into your LMS's gradebook.
@@ -142,7 +155,7 @@ def export(
     course, chosen = find(*named, *units)
     if into:
         pairs = dict(match.split("=", 1) for match in matches)
-        done = export.into(course, chosen, into, out, column, points, pairs)
+        done = export.into(course, chosen, into, out, column, points, pairs, drafts)
     else:
         done = export.plain(course, chosen, out)
     click.echo("\n".join(done.summary))
@@ -150,10 +163,9 @@ def export(
     _section("Notes", done.notes)
     click.echo(f"\nWrote {out}")
     if feedback:
-        from firstnets.reports.feedback import write
+        from firstnets.reports.feedback import Feedback
 
-        write(course, max(done.written))  # Afresh, so that no page is older than its marks.
-        advice = export.feedback_zip(course, done, feedback)
+        advice = export.feedback_zip(done, Feedback(course, max(done.written)).page, feedback)
         click.echo(f"Wrote {feedback}. {advice}")
 
 

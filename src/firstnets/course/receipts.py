@@ -1,13 +1,17 @@
 """What has been collected for a unit: every attempt, kept as it came, under `downloaded/`."""
 
+import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 from firstnets.course import TIMESTAMP, Course, times
 from firstnets.errors import CourseError
-from firstnets.files import write_whole
+from firstnets.files import Contents, write_whole
+from firstnets.notebook import reading
+from firstnets.notebook.choosing import is_notebook
 
 CANVAS, MOODLE, BLACKBOARD, BRIGHTSPACE = "Canvas", "Moodle", "Blackboard", "Brightspace"
 PLAIN = "plain"
@@ -44,11 +48,21 @@ class Receipt:
     attempts: list[Attempt] = field(default_factory=list)  # Oldest first.
     placed: list[str] = field(default_factory=list)  # The attempts that `submitted/` was made of.
     stamp: str = ""  # What was last written to its timestamp.txt.
+    same_work: list[str] = field(default_factory=list)  # The attempts that held today's work.
 
     @property
     def counting(self) -> Attempt:
         """The latest attempt with a notebook: a data file sent on afterwards does not undo it."""
         return next((each for each in self.attempts[::-1] if each.notebook), self.attempts[-1])
+
+    @property
+    def timed(self) -> Attempt:
+        """The attempt whose time counts. Work that is handed in again unchanged keeps its first."""
+        for each in [] if self.counting.given_utc else self.attempts:
+            known = each.given_utc or each.lms_clock or (each.lms == CANVAS and not each.late)
+            if known and each.digest in self.same_work:
+                return each
+        return self.counting
 
     @property
     def from_lms(self) -> Attempt | None:
@@ -58,7 +72,7 @@ class Receipt:
 
     def restamp(self, folder: Path, zone: tzinfo | None) -> bool:
         """Bring timestamp.txt up to date, unless the instructor has edited it since."""
-        moment, path = self.counting.handed_in(zone), folder / TIMESTAMP
+        moment, path = self.timed.handed_in(zone), folder / TIMESTAMP
         stamp = f"{moment:%Y-%m-%d %H:%M:%S} UTC" if moment else ""
         if stamp in ("", self.stamp) or not folder.is_dir():
             return False
@@ -67,6 +81,20 @@ class Receipt:
         path.write_text(stamp, encoding="utf-8")
         self.stamp = stamp
         return True
+
+
+def work_in(files: Contents) -> set[bytes]:
+    """Equal for the same cells and files, however they are named, and whatever the outputs."""
+    found = set()
+    for name, content in files.items():
+        if is_notebook(name, content):
+            with suppress(CourseError):
+                cells = [cell for cell in reading.read(content, name) if cell["source"].strip()]
+                typed = [(c["cell_type"], c["source"], c.get("attachments") or {}) for c in cells]
+                content = json.dumps(typed, sort_keys=True).encode()
+        if name not in (TIMESTAMP, "submission_secret.txt"):
+            found.add(hashlib.sha256(content).digest())
+    return found
 
 
 def kept(course: Course, unit: str) -> Path:

@@ -7,6 +7,7 @@ import time
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -110,7 +111,8 @@ def _in_zip(source: Path | IO[bytes], name: str) -> list[File]:
     for entry in archive.infolist():
         path = entry.filename
         if not entry.flag_bits & UTF8_FLAG:  # macOS writes UTF-8 all the same.
-            path = decode(path.encode("cp437"), legacy="cp437")[0]
+            with suppress(UnicodeEncodeError):  # Python 3.12 has read the entry's Unicode name.
+                path = decode(path.encode("cp437"), legacy="cp437")[0]
         path = path.replace("\\", "/")
         parts = tuple(part for part in path.split("/") if part not in ("", "."))
         if ".." in parts or re.match(r"/|[A-Za-z]:", path):

@@ -1,16 +1,17 @@
 """From one attempt's files, as they were uploaded, to a notebook and the files it needs."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from firstnets.course.receipts import CANVAS, Attempt
+from firstnets.course.receipts import BLACKBOARD, CANVAS, Attempt
 from firstnets.errors import CourseError
 from firstnets.files import Contents, decode
 from firstnets.lms import archives
 from firstnets.lms.archives import DEEPEST_ZIP, Allowance
-from firstnets.lms.downloads import Upload, safe_name
+from firstnets.lms.downloads import RECEIPT, Upload, safe_name
 from firstnets.notebook.cells import Cell
 from firstnets.notebook.choosing import choose, is_notebook, unit_of
 
@@ -58,7 +59,7 @@ def unpack(
         also_as={
             path: safe_name(upload.also_as)
             for path, upload in sources.items()
-            if upload.also_as not in ("", upload.file.parts[-1]) and path not in notebooks
+            if upload.also_as not in ("", upload.file.parts[-1]) and path not in meant
         },
         label=last.label,
         late=last.late,
@@ -69,15 +70,19 @@ def unpack(
 
 
 def arranged(attempt: Attempt, contents: Contents) -> Contents:
-    """Everything but notebooks, at the paths by which the assignment's code would reach it."""
+    """What the assignment's code may need, at the paths by which it would reach it."""
     home = f"{PurePosixPath(attempt.notebook).parent}/" if attempt.notebook else ""
     paths = sorted(contents, key=lambda path: path.startswith(home))
     files = {alias: contents[path] for path, alias in attempt.also_as.items()}
     for path in paths:
-        newer_copy = path in attempt.also_as.values() and attempt.lms == CANVAS
-        if not is_notebook(path, contents[path]) and not newer_copy:
+        if not (path in attempt.also_as.values() and attempt.lms == CANVAS):  # Or a newer copy.
             files[path.removeprefix(home)] = contents[path]
-    return files
+    if attempt.lms == BLACKBOARD:
+        files.pop(RECEIPT, None)
+    # Any other notebook is a draft or a lesson, unless the assignment runs it.
+    text = decode(contents.get(attempt.notebook or "", b""))[0]
+    run = re.findall(r'%run .{0,80}?([^\s"/\\]+\.ipynb)', text)
+    return {p: c for p, c in files.items() if not is_notebook(p, c) or PurePosixPath(p).name in run}
 
 
 def without_clashes(files: Contents) -> Contents:

@@ -8,15 +8,17 @@ from datetime import datetime, tzinfo
 from itertools import count
 from pathlib import Path
 
-from firstnets.course import TIMESTAMP, Course, deadlines, receipts, roster, times
+from firstnets.course import TIMESTAMP, Course, deadlines, gradebook, receipts, roster, times
 from firstnets.course.receipts import CANVAS, MOODLE, PLAIN, Attempt, Receipt
 from firstnets.errors import CourseError
 from firstnets.files import Contents, decode, write_all
 from firstnets.lms import archives, attempts, downloads, gradebooks
 from firstnets.lms.archives import Allowance
 from firstnets.lms.downloads import Upload
+from firstnets.lms.worksheets import DRAFT, EXTENSION, HANDED_IN, TIME, Worksheet
 from firstnets.notebook.choosing import unit_of
 from firstnets.notebook.reading import read_file
+from firstnets.tables.rows import holds_a_table
 
 SAMPLE = 9
 """How many students' notebooks are looked at to tell which unit a download is for."""
@@ -41,10 +43,11 @@ def collect(
     student: str | None = None,
     at: datetime | None = None,
     worksheet: Path | None = None,
+    lms: str | None = None,
 ) -> Collection:
     """`at` (in UTC) and Moodle's `worksheet` say when work was handed in."""
     student = student and downloads.student_id(roster.find(course, unit, student) or student)
-    collector = _Collector(course, unit, path, student)
+    collector = _Collector(course, unit, path, student, lms)
     collector.read_times(worksheet)
     collector.require_the_unit()
     for who, groups in collector.download.attempts().items():
@@ -55,18 +58,24 @@ def collect(
 class _Collector:
     """One download on its way into one unit."""
 
-    def __init__(self, course: Course, unit: str, path: Path, student: str | None) -> None:
+    def __init__(
+        self, course: Course, unit: str, path: Path, student: str | None, lms: str | None
+    ) -> None:
         if course.root.is_relative_to(path.resolve()):
             raise CourseError(f"{path} holds the course itself. Give the LMS's zip, or its folder.")
         self.course, self.unit, self.path = course, unit, path
         self.zone, self.allowance = times.course_zone(course.config), archives.for_a_download()
-        self.download = downloads.read(path, unit, self.allowance, student, course.students(unit))
+        self.download = downloads.read(
+            path, unit, self.allowance, student, course.students(unit), lms
+        )
         if not self.download.uploads:
             whose = f"{student}'s" if student else "any student's"
             cause = "".join(
                 f" {s} Name its owner with --student." for s in self.download.unplaced[:1]
             )
-            raise CourseError(f"{path} does not hold {whose} work.{cause}")
+            system = self.download.lms
+            doubt = f" If it is not from {system}, add --from plain." * (system != PLAIN)
+            raise CourseError(f"{path} does not hold {whose} work.{cause}" + doubt)
         self.lms, self.receipts = self.download.lms, receipts.load(course, unit)
         self.by_hand = bool(student) and self.lms == PLAIN
         self.skeleton = read_file(course.release(unit)) if course.release(unit).is_file() else []
@@ -78,9 +87,41 @@ class _Collector:
         return attempts.unpack(uploads, self.lms, self.unit, self.skeleton, allowance, notes)
 
     def read_times(self, worksheet: Path | None) -> None:
-        self.clocks = _clocks(worksheet, self.download) if worksheet else {}
-        if self.clocks or any(upload.handed_in for upload in self.download.uploads):
+        self.clocks: dict[str, str] = {}
+        self.extensions: dict[str, datetime] = {}
+        if worksheet:
+            self.read_worksheet(worksheet)
+        if worksheet or any(upload.handed_in for upload in self.download.uploads):
             deadlines.require_zone(self.course, self.unit)
+
+    def read_worksheet(self, path: Path) -> None:
+        read = gradebooks.read(path)
+        names = {upload.student: upload.name for upload in self.download.uploads}
+        sheet = Worksheet(read) if self.lms == read.lms == MOODLE else None
+        if not sheet or not any(sheet.rows_of(*each) for each in names.items()):
+            raise CourseError(f"{path} is not the Moodle worksheet of this download's assignment.")
+        if HANDED_IN.casefold() not in sheet.headings:
+            raise CourseError(
+                f"{path} has no column {HANDED_IN}. Download it with Moodle set to English."
+            )
+        for who, name in names.items():
+            rows, notes = sheet.rows_of(who, name), self.result.notes.setdefault(who, [])
+            if clock := sheet.latest(rows, TIME):
+                self.clocks[who] = clock.isoformat()
+            if until := sheet.latest(rows, EXTENSION):
+                self.extensions[who] = times.in_utc(until, self.zone)
+            notes += [f"{path.name} has no row for them."] * (not rows)
+            notes += [f"It is a “{DRAFT}”."] * any(DRAFT in sheet.says(r, "Status") for r in rows)
+
+    def extend(self, who: str, until: datetime) -> None:
+        """An extension from the worksheet. A longer one that was given here stays."""
+        book = gradebook.read(self.course, self.unit)
+        said = f"Moodle's extension until {times.shown(until, self.zone)}"
+        if book.due is None:
+            self.result.notes[who].append(f"{said} needs a deadline. Set one, and collect again.")
+        elif until > book.extensions.get(who, book.due):
+            deadlines.extend(self.course, self.unit, who, until)
+            self.result.notes[who].append(f"{said} now counts here.")
 
     def require_the_unit(self) -> None:
         """Next week's download, collected as this week's, would supersede the whole class's."""
@@ -127,7 +168,9 @@ class _Collector:
             raise CourseError(f"Nothing in {self.path} could be collected. {result.unplaced[-1]}")
         receipts.save(self.course, self.unit, self.receipts)
         roster.enrol(self.course, {who: receipt.name for who, receipt in taken.items()})
-        counting = [receipt.counting for receipt in taken.values()]
+        for who in sorted(self.extensions.keys() & taken.keys()):
+            self.extend(who, self.extensions[who])
+        counting = [receipt.timed for receipt in taken.values()]
         result.advice = _advice(self.course, self.unit, counting, self.zone, worksheet)
         return result
 
@@ -138,8 +181,12 @@ def _file(receipt: Receipt, new: Attempt, insist: bool) -> Attempt:
     if peers and peers[-1].digest == new.digest and not insist:
         twin = peers[-1]
         if new.serial >= twin.serial:
-            twin.serial, twin.label, twin.late = new.serial, new.label, new.late
-            twin.lms_clock = new.lms_clock or twin.lms_clock
+            twin.serial, twin.label = new.serial, new.label
+        # It keeps its time, unless an old worksheet gave it that of the attempt before.
+        own = twin.lms_clock not in [each.lms_clock for each in peers[:-1]]
+        clocks = list(filter(None, [twin.lms_clock, new.lms_clock]))
+        twin.lms_clock = (min if own else max)(clocks, default=None)
+        twin.late &= new.late
         return twin
     for twin in peers:
         if (twin.digest, twin.serial) == (new.digest, new.serial):
@@ -163,7 +210,11 @@ def _place(receipt: Receipt, store: Path, folder: Path, unit: str) -> bool:
     earlier = [
         each for digest in receipt.placed for each in receipt.attempts if each.digest == digest
     ]
-    receipt.placed = made_of
+    receipt.placed, receipt.same_work = made_of, []
+    for end in range(1, len(made_of)):
+        then = Receipt(attempts=receipt.attempts[:end])
+        if receipts.work_in(_assembled(then.attempts, store, unit)) == receipts.work_in(files):
+            receipt.same_work.append(then.counting.digest)
     if folder.exists():
         if earlier and files == _assembled(earlier, store, unit):
             return False
@@ -178,10 +229,17 @@ def _assembled(history: list[Attempt], store: Path, unit: str) -> Contents:
     """The latest notebook, with the latest version of each other file from any attempt."""
     files: Contents = {}
     notebook: Contents = {}
+    tables: set[bytes] = set()
     for attempt in history:
         folder = store / attempt.folder
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
         contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        if len(history) > 1:
+            # A table that is sent again replaces the old one, even under another name.
+            new = {path.read_bytes() for path in paths if holds_a_table(path)}
+            if len(new) == len(tables) == 1:
+                files, tables = {p: c for p, c in files.items() if c not in tables}, set()
+            tables |= new
         files |= attempts.arranged(attempt, contents)
         if attempt.notebook in contents:
             # With its rivals beside it, grading asks which should count.
@@ -192,20 +250,14 @@ def _assembled(history: list[Attempt], store: Path, unit: str) -> Contents:
     return {path: content for path, content in files.items() if path != TIMESTAMP}
 
 
-def _clocks(worksheet: Path, download: downloads.Download) -> dict[str, str]:
-    said = gradebooks.hand_in_times(gradebooks.read(worksheet))
-    students = {upload.student for upload in download.uploads}
-    if download.lms != MOODLE or not students & said.keys():
-        raise CourseError(f"{worksheet} is not the Moodle worksheet of this download's assignment.")
-    return {who: said[who].isoformat() for who in students & said.keys()}
-
-
 def _remarks(receipt: Receipt, filed: Attempt, store: Path, several: bool) -> list[str]:
     latest = receipt.attempts[-1]
     if not receipt.counting.notebook:
         return ["No notebook was handed in."]
     if filed is not latest:
         return ["A later attempt was collected before, and that one counts."]
+    if receipt.timed is not receipt.counting:
+        return ["The work is the same as in an earlier attempt, and keeps that one's time."]
     if not latest.notebook:
         return ["The latest attempt has no notebook, so the one before it counts."]
     kept = "/".join(store.parts[-3:])

@@ -1,7 +1,7 @@
 """Whose each file in a download is, and when it was handed in, read from the file's name."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from firstnets.files import decode
 from firstnets.lms import archives
 from firstnets.lms.archives import Allowance, File
 
-# In the order they are tried. `label` is what the LMS wants back on a file of feedback.
+# `label` is what the LMS wants back on a file of feedback.
 PATTERNS = {
     MOODLE: re.compile(
         r"(?P<label>(?P<name>.*?)_(?P<id>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)"
@@ -34,6 +34,13 @@ PATTERNS = {
         r"_(?:(?P<serial>[1-9]\d*)_(?=.)|(?=(?:text|link)\.html))(?P<file>.+)"
     ),
 }
+# In `ana_2027_10_12.ipynb`, these would pass for Canvas's numbers of a student and a file.
+DATE = re.compile(
+    r"(?<!\d)(20\d\d_[01]?\d_[0-3]?\d|[0-3]?\d_[0-3]?\d_(20\d\d|\d\d(?=\.))"
+    r"|20\d\d[01]\d[0-3]\d_\d{1,6})(?!\d)"
+)
+CANVAS_SUFFIX = re.compile(r"-(\d+|[\da-f]{8}-[\da-f-]{27})(?=(\.\w+)+$)")
+RECEIPT = "receipt.txt"  # What Blackboard's own note on an attempt is kept as.
 COPY_NUMBER = re.compile(r"\s*\(\d+\)$")
 
 
@@ -71,6 +78,7 @@ def read(
     allowance: Allowance,
     student: str | None = None,
     classmates: Collection[str] = (),
+    lms: str | None = None,
 ) -> Download:
     """Sort a download's files by student.
 
@@ -78,12 +86,12 @@ def read(
     """
     files = archives.files_in(path)
     allowance.take(files, path)
-    lms = _system(files, unit)
-    if lms == PLAIN and len(files) == 1 and files[0].is_zip:
+    if len(files) == 1 and files[0].is_zip and not _readings(files, unit):
         within = archives.inside(files[0])  # Perhaps the whole download, zipped again.
-        if _system(within, unit) != PLAIN or len(_owners(within, unit, 1)) > 1:
+        if len(_owners(within, unit, 1)) > 1 or (_readings(within, unit) and not student):
             allowance.take(within, path)
-            files, lms = within, _system(within, unit)
+            files = within
+    lms = lms or _system(files, unit)
     if lms == PLAIN:
         _require_no_download_among(files, unit)
     download = _from_folders(files, unit) if lms == PLAIN else _from_lms(lms, files, unit)
@@ -116,27 +124,64 @@ def _require_no_download_among(files: list[File], unit: str) -> None:
             within = archives.inside(file)
         except CourseError:
             continue  # It is listed when its student's work is unpacked.
-        if (lms := _system(within, unit)) != PLAIN:
-            named = {found[0]["id"] for each in within if (found := _match(lms, each, unit))}
-            if len(named) > 2:
+        for lms, named in _readings(list(filter(is_work, within)), unit).items():
+            if len({found["id"] for found in named}) > 2:
                 raise CourseError(f"{file.path} is a whole {lms} download. Collect it by itself.")
 
 
 def _system(files: list[File], unit: str) -> str:
-    for lms in (MOODLE, BLACKBOARD, BRIGHTSPACE):
-        if any(_match(lms, file, unit) for file in files):
-            return lms
-    # Canvas's pattern is loose enough to fit the odd file in a plain folder.
-    work = [file for file in files if is_work(file)] or files
-    fitting = sum(bool(_match(CANVAS, file, unit)) for file in work)
-    return CANVAS if fitting and 2 * fitting >= len(work) else PLAIN
+    """The system that named most of the work. A student's file may look like any system's."""
+    work = list(filter(is_work, files)) or files
+    readings = _readings(work, unit)
+    students = {lms: len({found["id"] for found in named}) for lms, named in readings.items()}
+    unnamed = [file for file in work if not any(_match(lms, file, unit) for lms in readings)]
+    if not readings or (sum(students.values()) == 1 and len(unnamed) > 1):
+        return PLAIN
+    rank = {lms: (len(named), students[lms]) for lms, named in readings.items()}
+    best, *rivals = sorted(rank, key=rank.__getitem__, reverse=True)
+    strays = [file for file in work if not _match(best, file, unit)]
+    # A folder of strays beside the one that holds the names may be a folder for each student.
+    homes = {file.parts[0] for file in work if _match(best, file, unit)}
+    apart = strays and not any(PATTERNS[best].fullmatch(home) for home in homes)
+    apart = apart and any(file.parts[0] not in homes for file in strays)
+    if students[best] > len(strays) and not apart and rank[best] not in map(rank.get, rivals):
+        return best
+    options = " or ".join(f"--from {lms.lower()}" for lms in [best, *(rivals or [PLAIN])])
+    example = f", but not {strays[0].path}" if strays else f", but so are they as {rivals[0]} does"
+    raise CourseError(
+        f"It is not clear what made this download. Files such as {readings[best][0][0]} are named "
+        f"as {best} names them{example}. Nothing was collected. Say which with {options}."
+    )
+
+
+def _readings(files: list[File], unit: str) -> dict[str, list[re.Match[str]]]:
+    """The names that each system could have written. It writes its part before the student's."""
+    readings = defaultdict(list)
+    for file in files:
+        fits = {lms: match for lms in PATTERNS if (match := _match(lms, file, unit))}
+        left = {lms: len(match[1].path) for lms, match in fits.items()}
+        first = max((left[lms] for lms in left if lms != CANVAS), default=0)
+        for lms, (found, rest) in fits.items():
+            if left[lms] >= first and (lms != CANVAS or len(rest.parts) == 1):  # It has no folders.
+                readings[lms].append(found)
+    # Canvas's pattern is loose. But it gives a student one name, and each file a number of its own.
+    named = readings[CANVAS]
+    numbers = Counter((found["id"], found["serial"] or found[0]) for found in named)
+    names = Counter(who for who, _ in {(found["id"], found["name"]) for found in named})
+    clashing = {who for (who, _), n in numbers.items() if n > 1 or names[who] > 1}
+    if 2 * sum(found["id"] in clashing for found in named) >= len(named):
+        del readings[CANVAS]
+    return readings
 
 
 def _match(lms: str, file: File, unit: str) -> tuple[re.Match[str], File] | None:
     """The part of a path that the LMS wrote, and the file as the student named it."""
     for depth, part in enumerate(file.parts):
         found = PATTERNS[lms].fullmatch(part)
-        if found and not (lms == CANVAS and part[found.end("id") + 1 :].startswith(unit)):
+        if found and lms == CANVAS:
+            dated = (date := DATE.search(part)) and date.start() < found.start("file")
+            found = None if dated or part[found.end("id") + 1 :].startswith(unit) else found
+        if found:
             parts = (*filter(None, [found["file"]]), *file.parts[depth + 1 :])
             return found, replace(file, parts=parts)
     return None
@@ -157,7 +202,7 @@ def _from_lms(lms: str, files: list[File], unit: str) -> Download:
     }
     for found, file in matches:
         try:
-            named = file if file.parts else replace(file, parts=("receipt.txt",))
+            named = file if file.parts else replace(file, parts=(RECEIPT,))
             download.uploads.append(readers[lms](found, named))
         except ValueError:
             download.unplaced.append(
@@ -177,7 +222,7 @@ def _canvas(found: re.Match[str], file: File) -> Upload:
         label=f"{found['label']}_{serial}_" if serial else "",
         serial=int(serial or 0),
         late=bool(found["late"]),
-        also_as=re.sub(r"-\d+(?=\.\w+$)", "", file.parts[-1]),
+        also_as=CANVAS_SUFFIX.sub("", file.parts[-1]),
     )
 
 

@@ -2,8 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
@@ -16,6 +15,7 @@ from firstnets.course.standings import LatePolicy, Standing, State
 from firstnets.errors import CourseError
 from firstnets.lms import gradebooks, matching
 from firstnets.lms.gradebooks import Column, LmsGradebook, Row
+from firstnets.lms.worksheets import DRAFT, EXTENSION, TIME, Worksheet
 
 HEADINGS = "unit student name handed_in_utc raw_score late_penalty score max_score status reason"
 EXCUSED = {"ex", "excused", "exempt"}
@@ -34,6 +34,8 @@ class Grade:
     lms: str
     label: str
     """What the LMS needs at the start of a feedback file's name."""
+    called: str
+    """In this unit's download. A Moodle group may have the number that a student had before."""
 
     @property
     def why_blank(self) -> str:
@@ -56,13 +58,14 @@ def grades(course: Course, unit: str) -> list[Grade]:
     penalised, found = deadlines.penalises(course, unit), []
     for standing in filter(lambda standing: standing.handed_in, standings):
         who, receipt = standing.student, ledger.get(standing.student)
-        late = penalised and receipt and receipt.counting.late and not standing.timestamp
+        late = penalised and receipt and receipt.timed.late and not standing.timestamp
         if late and standing.state == State.GRADED:
             reason = f"Canvas marks it late, but not by how much. {deadlines.GIVE_THE_TIME}"
             standing = replace(standing, state=State.NEEDS_ATTENTION, reason=reason)
         source = receipt.from_lms if receipt else None
         lms, label = (source.lms, source.label) if source else (PLAIN, "")
-        found.append(Grade(people[who], standing, lms, label))
+        called = (receipt and receipt.name) or people[who].name
+        found.append(Grade(people[who], standing, lms, label, called))
     return found
 
 
@@ -91,13 +94,15 @@ def into(
     column: str | None = None,
     points: float | None = None,
     matches: Mapping[str, str] | None = None,
+    drafts: bool = False,
 ) -> Export:
-    """`column`, `points` and `matches` settle what the gradebook leaves in doubt."""
+    """`column`, `points`, `matches` and `drafts` settle what the gradebook leaves in doubt."""
     sheet, candidates = gradebooks.read(path), _with_work(course, units)
     if matches:
         _remember(course, candidates, sheet, matches)
-    if sheet.lms == MOODLE and len(candidates) > 1:
-        candidates = _on_worksheet(course, candidates, sheet) or candidates
+    worksheet = Worksheet(sheet) if sheet.lms == MOODLE else None
+    if worksheet and len(candidates) > 1:
+        candidates = [u for u in candidates if _is_for(worksheet, course, u)] or candidates
     columns = matching.columns_for(sheet, candidates, course.units, column)
     if points and len(columns) > 1:
         raise CourseError("--points is for one unit's column. Choose the unit with --unit.")
@@ -106,8 +111,10 @@ def into(
     for unit, chosen in columns.items():
         # A week's export must not undo what was adjusted in the LMS in the weeks before.
         overwrite = bool(units) or len(columns) == 1
-        found = _unless_late_on(sheet, course, unit, grades(course, unit))
+        found = _by_member(worksheet, grades(course, unit)) if worksheet else grades(course, unit)
         rows = matching.rows_for(sheet, [grade.person for grade in found], came_from)
+        if worksheet:
+            found = _held_back(worksheet, course, unit, found, rows, drafts)
         cells = _fill(unit, found, rows, sheet, chosen, points, overwrite, result)
         if not (column or sheet.lms == MOODLE or matching.names(chosen.title, unit)):
             _require_unused(unit, sheet, chosen, cells)
@@ -118,20 +125,24 @@ def into(
         for unit in candidates
         if unit not in columns
     ]
-    out.write_bytes(sheet.filled(changes))
+    if not worksheet and any(len(cells) < len(columns) for cells in changes.values()):
+        result.notes.append(
+            "Some rows have a grade for only some units, and their other cells are as downloaded. "
+            "If those may have changed since, export one unit at a time."
+        )
+    # Moodle skips what has changed since the download. The others would take the old value.
+    out.write_bytes(sheet.filled(changes, alone=not worksheet))
     return result
 
 
-def feedback_zip(course: Course, export: Export, out: Path) -> str:
+def feedback_zip(export: Export, page: Callable[[str], str], out: Path) -> str:
     """The pages of the last unit exported, named as its LMS needs. Returns how to upload them."""
     unit, finished = max(export.written.items())  # An LMS takes one assignment's at a time.
     if not finished:
         raise CourseError(f"No work on {unit} has a final grade, so {out} was not written.")
     with ZipFile(out, "w", ZIP_DEFLATED) as archive:
-        for grade in finished:
-            start = grade.label or f"{grade.person.id}_"
-            page = course.feedback(unit, grade.person.id)
-            archive.write(page, f"{start}{unit}-feedback.html")
+        for who, grade in {grade.standing.student: grade for grade in finished}.items():
+            archive.writestr(f"{grade.label or f'{who}_'}{unit}-feedback.html", page(who))
     systems = [grade.lms for grade in finished if grade.label]
     if not systems:
         return f"It holds each student's page on {unit}, for you to send on."
@@ -148,33 +159,64 @@ def _with_work(course: Course, units: Sequence[str]) -> list[str]:
     return found
 
 
-def _on_worksheet(course: Course, units: list[str], sheet: LmsGradebook) -> list[str]:
+def _is_for(worksheet: Worksheet, course: Course, unit: str) -> bool:
     """Moodle numbers its participants afresh for each assignment, which tells the unit."""
-    ids = {row.ids[0] for row in sheet.rows}
-    return [unit for unit in units if ids & set(course.students(unit))]
+    return any(worksheet.rows_of(who, r.name) for who, r in receipts.load(course, unit).items())
 
 
-def _unless_late_on(
-    sheet: LmsGradebook, course: Course, unit: str, found: list[Grade]
+def _by_member(worksheet: Worksheet, found: list[Grade]) -> list[Grade]:
+    """With a group's grade once for each of its members."""
+    spread = []
+    for grade in found:
+        rows = worksheet.members(grade.called) if grade.lms == MOODLE else []
+        people = [Person(f"{row.ids[0]} in {grade.called}", row.name, row.ids[0]) for row in rows]
+        people = people or [replace(grade.person, name=grade.called)]
+        spread += [replace(grade, person=person) for person in people]
+    return spread
+
+
+def _held_back(
+    worksheet: Worksheet,
+    course: Course,
+    unit: str,
+    found: list[Grade],
+    rows: Mapping[str, Row | str],
+    drafts: bool,
 ) -> list[Grade]:
-    """Hold back work that was collected with no time, where Moodle's worksheet shows it late."""
-    clocks, book = {}, gradebook.read(course, unit)
-    due = book.due
-    if sheet.lms != MOODLE or not due or all(grade.standing.timestamp for grade in found):
-        return found
-    with suppress(CourseError):  # A translated worksheet gives no times, and `collect` said so.
-        clocks = gradebooks.hand_in_times(sheet)
-    zone, extended = times.course_zone(course.config), book.extensions
-    policy = LatePolicy(course, unit)
-    reason = f"{sheet.path.name} shows it late. Collect again with --worksheet, and grade."
+    """Without the grades that the worksheet contradicts, or that Moodle would not take."""
+    book, zone = gradebook.read(course, unit), times.course_zone(course.config)
+    penalised, policy = deadlines.penalises(course, unit), LatePolicy(course, unit)
+
+    def objection(grade: Grade, row: Row) -> str:
+        standing, team = grade.standing, worksheet.members(grade.called) or [row]
+        if worksheet.says(row, "Grade can be changed").casefold() == "no":
+            return "that the grade cannot be changed. Unlock it in Moodle's gradebook."
+        if DRAFT in worksheet.says(row, "Status") and not drafts:
+            return f"a “{DRAFT}”. To count it all the same, add --drafts."
+        if not (penalised and book.due and standing.score):
+            return ""
+        due, until = (
+            book.extensions.get(standing.student, book.due),
+            worksheet.latest(team, EXTENSION),
+        )
+        if until and times.in_utc(until, zone) > due:
+            due = times.in_utc(until, zone)
+            if standing.late_penalty:
+                return "an extension. Collect again with --worksheet, or use firstnets deadline."
+        clock = None if standing.timestamp else worksheet.latest(team, TIME)
+        late = (times.in_utc(clock, zone) - due).total_seconds() if clock else 0
+        if policy.penalty(standing.student, standing.score, late):
+            return "it late. Collect again with --worksheet, and grade."
+        return ""
 
     def checked(grade: Grade) -> Grade:
-        who, standing = grade.person.id, grade.standing
-        if who in clocks and standing.final and not standing.timestamp:
-            late = times.in_utc(clocks[who], zone) - extended.get(who, due)
-            if policy.penalty(who, standing.final, late.total_seconds()):
-                standing = replace(standing, state=State.NEEDS_ATTENTION, reason=reason)
-        return replace(grade, standing=standing)
+        row = rows[grade.person.id]
+        if grade.standing.final is None or isinstance(row, str):
+            return grade
+        cause = objection(grade, row)
+        reason = f"{worksheet.sheet.path.name} shows {cause}"
+        held = replace(grade.standing, state=State.NEEDS_ATTENTION, reason=reason)
+        return replace(grade, standing=held) if cause else grade
 
     return [checked(grade) for grade in found]
 
@@ -205,12 +247,15 @@ def _fill(
     """The column's new cells, by line."""
     if all(isinstance(row, str) for row in rows.values()):
         first = found[0].person
+        doubt = f" Is it this class's{', for this assignment' * (sheet.lms == MOODLE)}?"
         raise CourseError(
-            f"Nobody who handed in {unit} could be found in {sheet.path}. Is it this class's"
-            f"{', for this assignment' * (sheet.lms == MOODLE)}? {first} {rows[first.id]}"
+            f"Nobody who handed in {unit} could be found in {sheet.path}."
+            f"{doubt * (rows[first.id] != matching.ANONYMOUS)} {first} {rows[first.id]}"
         )
     own = found[0].standing.max_score
     out_of = points or _points(sheet, column) or own
+    if sheet.lms == MOODLE and out_of > (gradebooks.number(column.points) or out_of):
+        raise CourseError(f"Moodle skips grades above {column.points}. Leave out --points.")
     if not points and not column.points:
         result.notes.append(
             f"{sheet.path.name} does not say what “{column.heading}” is out of, so scores are "
@@ -229,6 +274,9 @@ def _fill(
             continue
         done.append(grade)
         new = _figure(score * out_of / own if own else score)
+        if sheet.lms == MOODLE and float(new) > out_of:
+            result.notes.append(f"{who} earned {new}, but Moodle takes no more than {out_of:g}.")
+            new = _figure(out_of)
         differs = any(map(str.isdigit, old)) and had != float(new)
         if isinstance(row, str):
             result.left_blank.append(f"{who} {row}")

@@ -7,11 +7,9 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from firstnets.course import times
 from firstnets.course.receipts import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 from firstnets.errors import CourseError
 from firstnets.files import decode
@@ -23,7 +21,9 @@ SCIENTIFIC = re.compile(r"\d([.,]\d+)?E[+-]\d\d?", re.I)
 # How each system heads a column that takes a number. Totals and letter grades do not match.
 GRADE_COLUMNS = {
     BLACKBOARD: re.compile(
-        r"(?P<title>.*?) ?\[Total Pts: ?(?P<points>[\d.,]+)( Score)?\]( ?\|\d+)?", re.I
+        r"(?P<title>.*?) ?\[Total Pts: ?(?P<points>[\d.,]+)( Score| (?P<shown>[^\]]+))?\]"
+        r"( ?\|\d+)?",
+        re.I,
     ),
     BRIGHTSPACE: re.compile(
         r"(?P<title>.*?) Points Grade( ?<(.*?Max ?Points:? ?)?(?P<points>[^ >]*).*>)?", re.I
@@ -38,6 +38,7 @@ ID_COLUMNS = {
     MOODLE: ("username", "id number", "email address"),
 }
 NAME_COLUMNS = ("student", "full name", "first name", "last name", "firstname", "lastname")
+OTHER_COLUMNS = ("section", "root account", "end-of-line indicator")  # That an import needs.
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 
 
@@ -69,6 +70,8 @@ class Column:
     title: str
     points: str
     """As the file spells it. Empty if it has no place for them, and `?` if that is blank."""
+    shown_as: str = ""
+    """If Blackboard shows it as anything but a score."""
 
 
 @dataclass(frozen=True)
@@ -83,15 +86,19 @@ class LmsGradebook:
     encoding: str
     byte_order_mark: bytes
 
-    def filled(self, changes: Mapping[int, Mapping[int, str]]) -> bytes:
-        """With new cells, by line and position. Every other line stays byte for byte."""
-        out = io.StringIO()
-        for record in self.records:
-            if record.line not in changes:
+    def filled(self, changes: Mapping[int, Mapping[int, str]], alone: bool = False) -> bytes:
+        """With new cells, by line and position. `alone` leaves out other students and grades."""
+        out, needed = io.StringIO(), (*ID_COLUMNS[self.lms], *NAME_COLUMNS, *OTHER_COLUMNS)
+        kept = {at for at, heading in enumerate(self.header.headings()) if heading in needed}
+        kept = kept.union(*changes.values())
+        others = {row.record.line for row in self.rows if alone} - changes.keys()
+        for record in (record for record in self.records if record.line not in others):
+            new = changes.get(record.line, {})
+            if not (new or alone) or record.line < self.header.line:
                 out.write(record.text)
                 continue
-            cells = record.cells + [""] * (max(changes[record.line]) + 1 - len(record.cells))
-            cells = [changes[record.line].get(at, cell) for at, cell in enumerate(cells)]
+            cells = record.cells + [""] * (max(new, default=0) + 1 - len(record.cells))
+            cells = [new.get(at, cell) for at, cell in enumerate(cells) if at in kept or not alone]
             body = record.text.rstrip("\r\n")
             all_quoted = body.startswith('"') and body.endswith('"')
             line = io.StringIO()
@@ -151,24 +158,6 @@ def number(text: str) -> float | None:
     return float(f"{''.join(whole)}.{last}" if whole else last)
 
 
-def hand_in_times(sheet: LmsGradebook) -> dict[str, datetime]:
-    """From a Moodle worksheet, on Moodle's clock."""
-    heading, found = "last modified (submission)", {}
-    if heading not in sheet.header.headings():
-        raise CourseError(
-            f"{sheet.path} has no column Last modified (submission). "
-            "Download the grading worksheet with Moodle set to English."
-        )
-    column = sheet.header.headings().index(heading)
-    for row in sheet.rows:
-        try:
-            if row.record[column] not in ("", "-"):
-                found[row.ids[0]] = times.wall_clock(row.record[column])[0]
-        except CourseError as error:
-            raise CourseError(f"{sheet.path}, line {row.record.line}: {error}") from error
-    return found
-
-
 def _records(text: str, separator: str, strict: bool = False) -> Iterator[Line]:
     lines, start = list(io.StringIO(text, newline="")), 0
     reader = csv.reader(lines, delimiter=separator, strict=strict)
@@ -217,8 +206,9 @@ def _others(lms: str, header: Line, below: list[Line]) -> tuple[list[Row], list[
     possible = possible or next(iter(numeric), None)
     for at in range(len(header.cells)):
         if found := GRADE_COLUMNS[lms].fullmatch(header[at]):
-            points = found.groupdict().get("points") or (possible[at] or "?" if possible else "")
-            columns.append(Column(at, header[at], found["title"], points))
+            said = found.groupdict("")
+            points = said.get("points") or (possible[at] or "?" if possible else "")
+            columns.append(Column(at, header[at], found["title"], points, said.get("shown", "")))
     writable = [column for column in columns if not column.points.startswith("(")]
     return [row for row in rows if any(row.ids)], writable
 
@@ -226,8 +216,9 @@ def _others(lms: str, header: Line, below: list[Line]) -> tuple[list[Row], list[
 def _moodle(path: Path, header: Line, below: list[Line]) -> tuple[list[Row], list[Column]]:
     headings = header.headings()
     first = headings.index("identifier") if "identifier" in headings else 0
+    translated = "identifier" not in headings
     rows = [
-        Row(row.record, (found[2], *row.ids), row.name or row.record[first + 1])
+        Row(row.record, (found[2], *row.ids), row.record[1] if translated else row.name)
         for row in _rows(MOODLE, header, below)
         if (found := PARTICIPANT.fullmatch(row.record[first]))
     ]

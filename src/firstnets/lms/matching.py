@@ -6,10 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from firstnets.course.gradebook import Person
-from firstnets.course.receipts import BRIGHTSPACE, PLAIN
+from firstnets.course.receipts import BRIGHTSPACE, MOODLE, PLAIN
 from firstnets.course.roster import name_key
 from firstnets.errors import CourseError
 from firstnets.lms.gradebooks import SCIENTIFIC, Column, LmsGradebook, Row
+from firstnets.lms.worksheets import is_called
+
+ANONYMOUS = (
+    "is anonymous, and Canvas imports no grades while an assignment is. Export without --into, "
+    "and enter the grades in SpeedGrader; or turn anonymity off, and collect a new download."
+)
 
 
 def rows_for(
@@ -30,7 +36,8 @@ def rows_for(
         if person.lms_id or lms not in (sheet.lms, PLAIN):
             return []
         if lms not in (BRIGHTSPACE, PLAIN):
-            return by_key.get(id_key(person.id), [])
+            rows = by_key.get(id_key(person.id), [])
+            return [row for row in rows if lms != MOODLE or is_called(sheet, row, person.name)]
         rows = by_any_id.get(id_key(person.id), [])
         if lms == BRIGHTSPACE:
             rows = [
@@ -54,6 +61,14 @@ def rows_for(
         if rows:
             ids = " or ".join(dict.fromkeys(next(filter(None, row.ids)) for row in rows))
             cause = f"could be {ids}" + ", but so could someone else" * (" or " not in ids)
+        elif person.id.startswith("anon_"):
+            return ANONYMOUS
+        elif lms == sheet.lms == MOODLE and id_key(person.id) in by_key:
+            cause = (
+                f"is not the name in row {person.id} of {sheet.path.name}. If it is a group, "
+                "use a worksheet whose Group column names it"
+            )
+            return f"{cause}. If it is one student, say who with {option}"
         elif rounded_ids:
             return "has no row: a spreadsheet rounded long ids. Use the file as downloaded."
         elif lms in (sheet.lms, PLAIN):
@@ -92,6 +107,11 @@ def columns_for(
         raise CourseError(
             f"It is not clear where {', '.join(units)} should go in {sheet.path}, whose grade "
             f"columns are {_listed(columns)}. Choose with {options}."
+        )
+    for column in (column for column in chosen.values() if column.shown_as):
+        raise CourseError(
+            f"It is not clear how Blackboard would take points in “{column.title}”, which is shown "
+            f"as {column.shown_as}. Set its Primary Display to Score, and download it again."
         )
     return chosen
 

@@ -66,7 +66,7 @@ def find(path: str | Path) -> Path | None:
     same = [file for file in tables if _words(file.name) == _words(name)]
     longer = [file for file in tables if _words(file.name) > _words(name)]
     meant = same or longer or tables
-    return meant[0] if len(meant) == 1 else None
+    return min(meant) if len({file.read_bytes() for file in meant}) == 1 else None
 
 
 def load(arguments: dict[str, Any], report: bool = False) -> Table:
