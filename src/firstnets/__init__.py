@@ -4,13 +4,14 @@ The names here are the ones that notebooks use. Each is imported on first use, s
 command line starts without waiting for NumPy.
 """
 
+import builtins
 from importlib import import_module
 from typing import Any
 
 _HOMES = {
     "check": "checks.visible",
     "hint": "checks.display",
-    "progress": "checks.display",
+    "progress": "student.closing",
     "hidden_test": "checks.hidden",
     "same": "checks.hidden",
     "stand_in": "checks.hidden",
@@ -23,3 +24,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'firstnets' has no attribute {name!r}")
     return getattr(import_module(f"firstnets.{_HOMES[name]}"), name)
+
+
+if hasattr(builtins, "get_ipython"):  # In a notebook, answers run before the first check does.
+    import_module("firstnets.checks.runs").follow()

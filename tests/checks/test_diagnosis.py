@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 from firstnets.checks import trial
 from firstnets.checks.advice import GENERAL
@@ -29,7 +30,7 @@ def exercise_for(right, cases=CASES, name="f", seconds=5):
 
 
 def verdict_on(source, right="X.T @ (y + 0.5)", seconds=5):
-    names = {"np": np, "time": time, "data": np.ones((3, 2))}
+    names = {"np": np, "time": time, "data": np.ones((3, 2)), "axes": lambda: Figure().subplots()}
     if "def f" not in source:
         source = f"def f(X, y):\n    {source}"
     exec(source, names)
@@ -68,7 +69,20 @@ def verdict_on(source, right="X.T @ (y + 0.5)", seconds=5):
         ("return X[len(y)]", "raises-index", "IndexError"),
         ("return X > 0.5 | X < 1", "raises-brackets", "brackets"),
         ("return X.max - y", "raises-uncalled", "Call it"),
-        ("return np.ln(X) + y", "raises-attribute", "np.log"),
+        ("return np.ln(X) + y", "raises-ln", "np.log"),
+        ("X.insert(0, 1); return y", "raises-grow", "np.column_stack"),
+        ("y.append(X); return y", "raises-grow", "in a list"),
+        ("return X.lenght + y", "raises-attribute", "spelling"),
+        ("[].push(X); return y", "raises-attribute", "spelling"),
+        ("return list(X).reshape(-1) + y", "raises-list", "np.array"),
+        ("return X.shape() + y", "raises-not-callable", "`.shape`"),
+        ("return list(X)(0) + y", "raises-not-callable", "square brackets"),
+        ("return np.random(X) + y", "raises", "see the whole error"),
+        ("return np.sum[X] + y", "raises-uncalled", "round brackets"),
+        ("return X[len(y) / 2]", "raises-index-kind", "whole number"),
+        ("return list(X)[len(y) / 2]", "raises-index-kind", "whole number"),
+        ("return axes().xlabel(X, y)", "raises-axes", "ax.set_xlabel"),
+        ("return axes().title(X, y)", "raises-axes", "ax.set_title"),
         ("return np.array([1, *X]) + y", "raises-shapes", "shape"),
         ("return y[0, 1] * X", "raises-shapes", "shape"),
         ("import math; return math.exp(X) * y", "raises-scalar", "`math`"),
@@ -145,6 +159,15 @@ def test_a_prediction_may_be_spelt_in_any_reasonable_way():
     assert spelling((2, True)) == spelling(np.array([2.0, 1.0]))
     assert spelling(-0.0) == spelling(0)
     assert spelling(2) != spelling(3)
+    assert spelling("0.00008") == spelling(8e-5)
+    assert spelling(".5") == spelling(0.5) != spelling(5)
+    assert spelling(np.inf) == spelling("Infinity")
+
+
+def test_choices_are_listed_as_a_task_writes_them():
+    exercise = Exercise("rate", "", choices=[0.08, 0.00008])
+    verdict = judge(UnitChecks("unit", {}, []), exercise, 0.00002)
+    assert verdict.seen == "0.00002 is not one of 0.08, 0.00008"
 
 
 def test_the_first_of_two_mistakes_is_named():

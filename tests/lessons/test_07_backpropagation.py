@@ -102,5 +102,6 @@ def test_an_unlisted_fault_is_placed_by_layer_and_part(answers, verdict, depth, 
         return gradient
 
     seen = verdict("backprop", backprop).seen
-    assert f"first fault is in layer {faulty} of {depth}" in seen
+    assert f"the fault starts in layer {faulty} of {depth}" in seen
+    assert ("output" in seen, "input" in seen) == (faulty == depth, 1 == faulty < depth)
     assert f"its {part} " in seen

@@ -101,3 +101,27 @@ def test_a_folder_without_assignments_and_a_lesson_are_refused(real_course, comm
     shutil.copy(real_course.root / "notebooks" / f"{UNIT}.ipynb", tmp_path)
     assert "There is no assignment" in command(tmp_path, "check").output
     assert "Is it a lesson?" in command(tmp_path, "check", f"{UNIT}.ipynb").output
+
+
+def test_an_answer_below_the_raise_line_passes_with_a_note_that_says_why(save, command, tmp_path):
+    save("a.ipynb", slower_rate='raise NotImplementedError()\nslower_rate = "same"')
+    output = command(tmp_path, "check").output
+    assert "still has the line `raise NotImplementedError()`" in output
+    assert "In the notebook the cell stops there" in output and "7 of 7 checks pass" in output
+
+
+def test_an_untouched_unit_takes_one_line(command, tmp_path):
+    command(tmp_path, "learn", ".", "--no-lab")
+    lines = command(tmp_path, "check").output.splitlines()
+    assert sum(line.endswith(": not started.") for line in lines) == 11
+    assert len(lines) == 13
+
+
+@pytest.mark.parametrize("typed", ["00", "0", "start", "00_start"])
+@pytest.mark.parametrize("folder", [".", "lessons", "assignments/01_perceptron"])
+def test_a_unit_is_found_by_number_from_anywhere_in_the_work_folder(
+    typed, folder, command, tmp_path
+):
+    command(tmp_path, "learn", ".", "--no-lab")
+    (line,) = command(tmp_path / folder, "check", typed).output.splitlines()
+    assert line.endswith("00_start.ipynb: not started.")

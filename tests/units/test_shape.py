@@ -102,3 +102,12 @@ def test_links_between_notebooks_lead_somewhere(real_course, lesson_notebook, ma
         text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
         for target in re.findall(r"\]\(([^):#]+\.(?:ipynb|md))[^)]*\)", text):
             assert (real_course.root / folder / target).is_file(), target
+
+
+def test_an_exercise_shows_only_its_answer_its_check_and_its_hints(real_course, master, unit):
+    released = masters.read(real_course.release(unit)).cells
+    assert list(map(grade_id, released)) == list(map(grade_id, master.cells))
+    for cell in released:
+        plumbing = bool(re.search(r"-(hints|hidden(-\d+)?)$", grade_id(cell)))
+        assert cell.metadata.get("jupyter", {}).get("source_hidden", False) == plumbing, cell.id
+        assert ("Hint 1 of" in str(cell.get("outputs"))) == cell.id.endswith("-hints")

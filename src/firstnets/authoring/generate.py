@@ -32,7 +32,8 @@ def generate(course: Course, unit: str, force: bool = False) -> None:
 
 
 def _reuse_outputs(old: NotebookNode, new: NotebookNode) -> None:
-    if executing.stamp(old) == executing.stamp(new):
+    # The closing cell prints the titles and points, so any change of text may change an output.
+    if [(c.cell_type, c.source) for c in old.cells] == [(c.cell_type, c.source) for c in new.cells]:
         new.metadata = old.metadata
         code = ([cell for cell in nb.cells if cell.cell_type == "code"] for nb in (old, new))
         for was, cell in zip(*code, strict=True):

@@ -7,7 +7,11 @@ from firstnets.checks.recorded import Exercise
 
 GENERAL = {
     "not-attempted": "Replace the line `raise NotImplementedError()` with your answer, "
-    "and run that cell again. If it shows another error, mend that first: a word needs quotes.",
+    "and run that cell again.",
+    "cell-failed": "So the cell did not set the answer. Mend that error, and run the cell again. "
+    "A word that is a value needs quotes.",
+    "below-raise": "Delete the line `raise NotImplementedError()` and run the cell again.",
+    "unnamed": "Keep the name that the task gives, spelled as it is there, on the `def` line.",
     "not-defined": "Run the answer's cell, then this one. If that cell shows an error, mend it "
     "first, and keep the name that the task gives.",
     "not-a-function": "The task asks for a function. Has a later line given the same name to "
@@ -29,9 +33,16 @@ GENERAL = {
     "array. Compare the array at once, or use `np.where` or a loop. Beside `&` or `|`, put each "
     "comparison in brackets.",
     "raises-brackets": "Beside `&` or `|`, put each comparison in brackets: `(a > 0) & (b > 0)`.",
-    "raises-uncalled": "A function is used as if it were a number. Call it, with brackets.",
-    "raises-attribute": "There is nothing of that name. Check the spelling: NumPy's natural "
-    "logarithm, for one, is `np.log`.",
+    "raises-uncalled": "A function is used as if it were its result. Call it, with round brackets.",
+    "raises-attribute": "It has nothing of that name. Check the spelling, and that the value "
+    "before the dot is of the kind that you think.",
+    "raises-ln": "NumPy's natural logarithm is `np.log`.",
+    "raises-grow": "An array cannot grow or shrink as a list does. Collect the pieces in a list "
+    "and call `np.array` at the end, or join arrays with `np.column_stack` or `np.vstack`.",
+    "raises-axes": "Axes are labelled by methods that begin with `set_`, such as `ax.set_title` "
+    "and `ax.set_xlabel`. The shorter names belong to `plt`.",
+    "raises-index-kind": "An index must be a whole number. `/` and `np.zeros` give floats, so use "
+    "`//`, `int` or `.astype(int)`.",
     "raises-not-iterable": "That is one number, where the line needs several. Has a loop's "
     "variable taken the name of a parameter, or is a `range` missing?",
     "raises-scalar": "Something that takes one number was given an array. The functions in `math`, "
@@ -52,8 +63,9 @@ GENERAL = {
     "exist here.",
     "raises-index": "An index went past the end. Check which size your loop counts up to: "
     "rows are `shape[0]`, columns are `shape[1]`, and counting starts at 0.",
-    "raises-not-callable": "Something that is not a function is followed by brackets. Is a `*` "
-    "missing, or has a variable taken the name of a function?",
+    "raises-not-callable": "Something that is not a function is followed by brackets. An index "
+    "takes square brackets, a product needs its `*`, and `.shape`, `.size` and `.T` take none. Or "
+    "has a variable taken the name of a function?",
     "raises-singular": "Solving with this matrix is like dividing by 0: one of its eigenvalues "
     "is 0. Check what you added to its diagonal.",
     "raises-overflow": "A number grew too large to hold. Rearrange the formula so that the "
@@ -105,6 +117,14 @@ GENERAL = {
 
 # The words of an error that point to a diagnosis. The first that fits is taken.
 CAUSES = {
+    "raises-none": "NoneType",
+    "raises-ln": "no attribute 'ln'",
+    "raises-grow": "ndarray' object has no attribute '(append|insert|extend|pop|remove)'",
+    "raises-axes": "'Axes.*no attribute '[xyz](label|lim|scale|ticks)'|'Text' object is not call",
+    "raises-list": r"'list' object has no attribute '(T|shape|size|ndim|reshape|astype|sum|mean"
+    r"|min|max|dot|flatten|ravel)'|(operand|supported between).*'list'|multiply sequence"
+    r"|list indices.*not (tuple|list)|only concatenate list",
+    "raises-attribute": "^AttributeError",
     "raises-ambiguous": "truth value of an array",
     "raises-matmul": "matmul:|not aligned",
     "raises-shapes": "broadcast|dimension(?!al arrays can)|reshape|scalar variable|inhomogeneous",
@@ -114,20 +134,23 @@ CAUSES = {
     "raises-name": "^NameError",
     "raises-caret": r"bitwise_xor|for \^",
     "raises-brackets": r"bitwise_(and|or)|for [&|]",
-    "raises-none": "NoneType",
-    "raises-uncalled": "operand.*(function|method)",
-    "raises-list": "^(Type|Attribute)Error.*('list'|multiply sequence|list indices)",
-    "raises-attribute": "^AttributeError",
-    "raises-not-iterable": "is not iterable",
-    "raises-not-callable": "is not callable",
+    "raises-uncalled": "operand.*([Ff]unc|method)|([Ff]unc|method).*' object is not (subs|iter)",
+    "raises-not-iterable": r"(int|float)\d*' object is not iterable",
+    "raises-not-callable": r"(int|float|ndarray|list|tuple)\d*' object is not callable",
     "raises-singular": "Singular matrix",
-    "raises-index": "^IndexError",
+    "raises-index-kind": "are valid indices|as indices must be|list indices.*float",
+    "raises-index": "^IndexError.*out of (range|bounds)",
     "raises-overflow": "^OverflowError",
 }
 
 
 def explain(exercise: Exercise, code: str) -> str:
     """The advice for a verdict's code: a known mistake's name or a general diagnosis."""
+    if exercise.parameters is None and code in ("not-attempted", "unnamed"):
+        return (
+            f"Write `{exercise.name} = …` in the answer's cell, with your answer after the `=` "
+            "and no `#` before the name. Leave no `raise` line there, and run the cell."
+        )
     known = exercise.mistakes.get(code)
     return known.advice if known else GENERAL.get(code, GENERAL["wrong"])
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from firstnets.checks import paper
 from firstnets.checks.names import PER_EXAMPLE, globals_used, stray_global
 from firstnets.checks.recorded import Exercise, Recorded, UnitChecks, spelling
 from firstnets.checks.symptoms import symptoms
@@ -78,7 +79,7 @@ def _refine(
 
 def undefined(exercise: Exercise) -> Verdict:
     if exercise.parameters is None:  # A blank answer stops before it names its value.
-        return Verdict("not-attempted", "not attempted yet, or its cell has not been run")
+        return Verdict("not-attempted", "it has no value yet")
     return Verdict("not-defined", "nothing of that name is defined yet")
 
 
@@ -86,11 +87,17 @@ def _judge_prediction(exercise: Exercise, answer: Any) -> Verdict:
     record = {"digest": exercise.digest(answer)}
     if [record] == exercise.expected:
         return Verdict(PASSED)
-    seen = f"{brief(answer)} is not it"
+    seen = f"{_typed(answer)} is not it"
     if exercise.choices and spelling(answer) not in map(spelling, exercise.choices):
-        return Verdict("choice", f"{brief(answer)} is not one of {brief(exercise.choices)}")
+        options = ", ".join(map(_typed, exercise.choices))
+        return Verdict("choice", f"{_typed(answer)} is not one of {options}")
     known = (name for name, mistake in exercise.mistakes.items() if mistake.outcomes == [record])
     return Verdict(next(known, "prediction"), seen)
+
+
+def _typed(value: Any) -> str:
+    """As a task writes it: 0.00008, not 8e-05."""
+    return np.format_float_positional(value, trim="-") if type(value) is float else brief(value)
 
 
 def _known_mistake(exercise: Exercise, outcomes: list[Outcome]) -> str | None:
@@ -195,16 +202,12 @@ def _evidence(exercise: Exercise, i: int, outcome: Outcome) -> Iterator[tuple[st
             text = written[k] if k < len(written) else kind
             yield name, getattr(helpers.get(text), "__doc__", None) or text
         else:
-            yield name, brief(value)
+            yield from paper.argument(name, value)
     if outcome.line:
         yield "your line", outcome.line
     if not outcome.fault:
         _, got, expected = _first_wrong_part(exercise, outcome, exercise.expected[i])
-        yield "expected", brief(expected)
-        yield "got", brief(got)
-        if got.shape == expected.shape and got.size > 8:
-            at = tuple(np.argwhere(~exercise.tolerance.agree(got, expected))[0].tolist())
-            yield "first differs", f"at {list(at)}: {got[at]:.8g} should be {expected[at]:.8g}"
+        yield from paper.compared(expected, got, exercise.tolerance)
 
 
 def _broken_earlier(checks: UnitChecks, exercise: Exercise, answer: Any) -> str | None:

@@ -1,4 +1,4 @@
-"""How verdicts, hints and progress read, in JupyterLab and as plain text."""
+"""How verdicts and hints read, in JupyterLab and as plain text."""
 
 import html
 import re
@@ -10,10 +10,11 @@ from firstnets.checks import recorded
 from firstnets.checks.advice import explain
 from firstnets.checks.diagnosis import PASSED, Verdict
 from firstnets.checks.recorded import Exercise
-from firstnets.checks.session import session
 
-WIDTH = 88
+WIDTH = 83
+"""`nbgrader validate` cuts off longer lines."""
 PRINTED_LINES = 8
+WAITING = ("not-attempted", "not-defined", "edited")
 
 
 class CheckFailed(AssertionError):
@@ -35,11 +36,17 @@ def message(exercise: Exercise, verdict: Verdict) -> str:
     """What was seen, what it probably means, and the case that shows it."""
     if verdict.code == PASSED:
         return f"✓ {exercise.name}: passes its check."
-    lines = _wrap(f"{_mark(verdict)} {exercise.name}: {verdict.seen.rstrip('.')}.", "")
-    lines += _wrap(explain(exercise, verdict.code), "  ")
+    lines = wrap(f"{mark(verdict)} {exercise.name}: {verdict.seen.rstrip('.')}.")
+    lines += wrap(explain(exercise, verdict.code), "  ")
     if verdict.evidence:
         width = max(len(label) for label, _ in verdict.evidence)
-        lines += ["", *(f"    {label:>{width}}: {text}" for label, text in verdict.evidence)]
+        lines.append("")
+        for label, text in verdict.evidence:
+            if label and "\n" not in text:
+                text = textwrap.fill(text, WIDTH - width - 6)
+            first, *rest = text.split("\n")
+            lines.append(f"    {label:>{width}}{':' if label else ' '} {first}".rstrip())
+            lines += [(" " * (width + 6 if label else 4) + line).rstrip() for line in rest]
     if verdict.printed.strip():
         printed = verdict.printed.splitlines()
         lines += ["", "  It printed:", *(f"    {line}" for line in printed[:PRINTED_LINES])]
@@ -49,40 +56,26 @@ def message(exercise: Exercise, verdict: Verdict) -> str:
 
 def hint(unit: str, name: str, step: int | None = None) -> None:
     """Show an exercise's hints, each folded inside the last, or print only hint number `step`."""
-    hints = recorded.find(unit).exercise(name).hints
-    if step is not None:
-        step = min(max(step, 1), len(hints))
-        print("\n".join(_wrap(f"Hint {step} of {len(hints)}: {hints[step - 1]}", "")))
-        return
-    folded = ""
+    exercise = recorded.find(unit).exercise(name)
+    if step is None:
+        return display(folded_hints(unit, exercise), raw=True)
+    step = min(max(step, 1), len(exercise.hints))
+    print("\n".join(wrap(f"Hint {step} of {len(exercise.hints)}: {exercise.hints[step - 1]}")))
+
+
+def folded_hints(unit: str, exercise: Exercise) -> dict[str, str]:
+    folded, hints = "", exercise.hints
     for number, text in reversed(list(enumerate(hints, 1))):
         words = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(text))
         summary = f'<summary style="cursor: pointer">Hint {number} of {len(hints)}</summary>'
         folded = f"<details>{summary}<p>{words}</p>{folded}</details>"
-    plain = f'For the first of {len(hints)} hints: firstnets.hint("{unit}", "{name}", 1)'
-    display({"text/html": folded, "text/plain": plain}, raw=True)
+    plain = f'For the first of {len(hints)} hints: firstnets.hint("{unit}", "{exercise.name}", 1)'
+    return {"text/html": folded, "text/plain": plain}
 
 
-def progress(unit: str) -> None:
-    """Print how each exercise stood when its check last ran."""
-    checks, verdicts = recorded.find(unit), session(unit).verdicts
-    rows = []
-    for name, exercise in checks.exercises.items():
-        verdict = verdicts.get(name)
-        mark = _mark(verdict) if verdict else "○"
-        state = {"✓": "passes", "✗": "does not pass yet", "○": "not attempted"}[mark]
-        rows.append((mark, exercise.title, state if verdict else "not checked yet"))
-    passing = sum(mark == "✓" for mark, _, _ in rows)
-    rows += [("–", title, "marked by hand") for title in checks.written]
-    width = max(len(title) for _, title, _ in rows)
-    for mark, title, state in rows:
-        print(f"{mark} {title:<{width}}  {state}")
-    print(f"\n{passing} of {len(checks.exercises)} checks pass.")
+def mark(verdict: Verdict) -> str:
+    return "✓" if verdict.code == PASSED else "○" if verdict.code in WAITING else "✗"
 
 
-def _mark(verdict: Verdict) -> str:
-    return {PASSED: "✓", "not-attempted": "○", "not-defined": "○"}.get(verdict.code, "✗")
-
-
-def _wrap(text: str, indent: str) -> list[str]:
+def wrap(text: str, indent: str = "") -> list[str]:
     return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent="  ")

@@ -34,7 +34,7 @@ def patiently(work: Callable[[], T], seconds: float) -> T:
             waited = (time.monotonic() - clock) / CLOCK_FACTOR
             if max(time.process_time() - processor, waited) > seconds:
                 overdue.set()
-                _interrupt()
+                interrupt()
 
     def raise_again(frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":
@@ -66,7 +66,7 @@ def patiently(work: Callable[[], T], seconds: float) -> T:
         signal.signal(signal.SIGINT, handler)
 
 
-def _interrupt() -> None:
+def interrupt() -> None:
     if sys.platform == "win32":
         _thread.interrupt_main()
     else:  # A real signal, which also ends a sleep.

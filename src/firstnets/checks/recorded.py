@@ -6,6 +6,8 @@ and advice, and no code that solves an exercise.
 
 import hashlib
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -77,13 +79,15 @@ class UnitChecks:
 
 
 def spelling(value: Any) -> str:
-    """One spelling for all the ways to write a value: `"B"` and `"b"`, `2` and `2.0`."""
+    """One spelling for all the ways to write a value: `"B"` and `"b"`, `2`, `2.0` and `"2"`."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, str) and re.fullmatch(r"\s*-?\d*\.?\d+(e-?\d+)?\s*", value):
+        value = float(value)
     if isinstance(value, str):
         return " ".join(value.lower().split()).strip(".()")
     if isinstance(value, int | float):
-        return f"{value + 0.0:.6g}"
+        return f"{value + 0.0:.6g}".replace("inf", "infinity")
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(spelling, value))}]"
     return repr(value)
@@ -94,13 +98,13 @@ def file_name(unit: str) -> str:
 
 
 def find(unit: str) -> UnitChecks:
-    """The checks beside the notebook or, if it has been moved, those installed with the course."""
+    """The checks beside the notebook or, if those are missing or damaged, the installed ones."""
     for folder in (Path.cwd(), RELEASE / unit):
-        if (folder / file_name(unit)).is_file():
+        with suppress(OSError, CourseError):
             return read(folder / file_name(unit))
     raise CourseError(
-        f"{file_name(unit)} is not beside this notebook, and the checks need it. "
-        "Run `firstnets learn` again to put it back."
+        f"The checks need {file_name(unit)}, which is missing or damaged. Get it again from where "
+        "you got this assignment, and put it beside the notebook."
     )
 
 
@@ -108,9 +112,7 @@ def read(path: Path) -> UnitChecks:
     try:
         return _parse(path.read_bytes())
     except (ValueError, KeyError, TypeError) as error:
-        raise CourseError(
-            f"{path.name} is damaged. Delete it and run `firstnets learn` to put it back."
-        ) from error
+        raise CourseError(f"{path} is damaged. Delete it, and release its unit again.") from error
 
 
 @lru_cache(maxsize=16)

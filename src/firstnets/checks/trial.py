@@ -190,10 +190,13 @@ def _cause(error: BaseException) -> str:
 
 
 def _same_fault(one: str, other: str) -> bool:
-    """Python's versions word an error differently, with a word or two more or fewer."""
+    """Python's versions word an error differently, with a word or two more or fewer.
+
+    The first word is our diagnosis, which may have been refined since the checks were recorded.
+    """
     if not (one.startswith("raises") and other.startswith("raises")):
         return one == other
-    texts = ([word.rstrip("),") for word in text.split()] for text in (one, other))
+    texts = ([word.rstrip("),") for word in text.split()[1:]] for text in (one, other))
     shorter, longer = sorted(texts, key=len)
     rest = iter(longer)
     return len(longer) - len(shorter) <= 2 and all(word in rest for word in shorter)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from firstnets.checks import recorded
-from firstnets.checks.diagnosis import PASSED, judge, undefined
+from firstnets.checks.diagnosis import PASSED, Verdict, judge, undefined
 from firstnets.checks.display import CheckFailed, message
+from firstnets.checks.runs import trouble
 from firstnets.checks.session import session
 
 
@@ -16,16 +17,20 @@ def check(unit: str, name: str, answer: Callable[[], Any]) -> None:
     """
     checks = recorded.find(unit)
     exercise = checks.exercise(name)
+    verdict = verdict_now(checks, name, answer)
+    if verdict.code != PASSED:
+        raise CheckFailed(exercise, verdict)
+    print(message(exercise, verdict))
 
-    state = session(unit)
+
+def verdict_now(checks: recorded.UnitChecks, name: str, answer: Callable[[], Any]) -> Verdict:
+    exercise, state = checks.exercise(name), session(checks.unit)
     state.passes[name] = 0
     try:
         value = answer()
     except NameError:
-        verdict = undefined(exercise)
+        verdict = trouble(name) or undefined(exercise)
     else:
-        verdict = state.fairly(name, value, lambda: judge(checks, exercise, value))
+        verdict = trouble(name) or state.fairly(name, value, lambda: judge(checks, exercise, value))
     state.verdicts[name] = verdict
-    if verdict.code != PASSED:
-        raise CheckFailed(exercise, verdict)
-    print(message(exercise, verdict))
+    return verdict

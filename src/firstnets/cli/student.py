@@ -45,7 +45,8 @@ def learn(folder: Path | None, no_lab: bool) -> None:
 def check(notebooks: tuple[Path, ...]) -> None:
     """Run an assignment's checks from a fresh start, as the marker will.
 
-    With a folder, or with nothing, check every assignment there. Exits with 1 unless all pass.
+    Name a notebook, or a unit such as 03. With a folder, or with nothing, check every assignment
+    there. Exits with 1 unless all pass.
     """
     from firstnets.student import selfcheck
 
@@ -53,12 +54,12 @@ def check(notebooks: tuple[Path, ...]) -> None:
         sys.stdout.reconfigure(errors="replace")  # Not every Windows code page has ✓.
     paths = []
     for path in notebooks or (Path(),):
-        if not path.exists():
-            raise CourseError(f"There is no file {path}. Check its name and the folder you are in.")
-        paths += selfcheck.assignments_under(path) if path.is_dir() else [path]
+        if path.exists():
+            paths += selfcheck.assignments_under(path) if path.is_dir() else [path]
+        else:
+            paths += selfcheck.assignments_of(str(path))
     passed = 0
-    for number, path in enumerate(paths):
-        click.echo("\n" * bool(number), nl=False)
+    for path in paths:
         try:
             passed += selfcheck.check(path)
         except CourseError as error:

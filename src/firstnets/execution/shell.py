@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import firstnets
+from firstnets.checks import runs
 
 INSTALLS = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?(install|add)\b"
@@ -31,6 +32,8 @@ class Unattended(ast.NodeTransformer):
         self.shell = shell
         self.mode, self.prompts, self.folder = "test", 0, Path.cwd()
         self.checks = {name: getattr(firstnets, name) for name in ("check", "hidden_test", "same")}
+        runs.follow(on=False)
+        vars(firstnets)["progress"] = lambda unit: None  # It would run every check a second time.
         # Last, so that a student's own modules are found but their numpy.py hides nothing.
         sys.path[:] = [*(p for p in sys.path if p not in ("", str(self.folder))), str(self.folder)]
         sys.dont_write_bytecode = True

@@ -3,16 +3,18 @@
 import shutil
 from typing import Any
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 from nbgrader.preprocessors import (
     NbGraderPreprocessor,
 )
 
 from firstnets.authoring import executing, recording
 from firstnets.authoring.generate import without_secrets
+from firstnets.checks import recorded
+from firstnets.checks.display import folded_hints
 from firstnets.course import Course, gradebook
 from firstnets.course.scores import register
-from firstnets.notebook.cells import is_answer, is_code, is_demo, is_test
+from firstnets.notebook.cells import exercise_of, grade_id, is_answer, is_code, is_demo, is_test
 
 Processed = tuple[NotebookNode, Any]
 
@@ -40,11 +42,21 @@ class SaveCells(NbGraderPreprocessor):
 
 
 class RunPastFailures(NbGraderPreprocessor):
-    """Let Run All carry on past a blank answer or a failed check, to the summary at the end."""
+    """Let Run All carry on past a blank answer or a failed check, and fold away the plumbing.
+
+    nbgrader's checksums cover neither tags, folds nor outputs.
+    """
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Processed:
         if is_code(cell) and (is_answer(cell) or is_test(cell) or is_demo(cell)):
             cell.metadata.tags = [*cell.metadata.get("tags", []), "raises-exception"]
+        course, unit = Course.of(self.parent.parent), resources["nbgrader"]["assignment"]
+        name, part = exercise_of(cell), grade_id(cell).removeprefix(exercise_of(cell))
+        if is_test(cell) and part.startswith(("-hidden", "-hints")) and course.key(unit).is_file():
+            cell.metadata.jupyter = {"source_hidden": True}
+            if part == "-hints":  # So that they unfold without the cell being run.
+                hints = folded_hints(unit, recorded.read(course.checks_file(unit)).exercise(name))
+                cell.outputs = [v4.new_output("display_data", hints)]
         return cell, resources
 
 

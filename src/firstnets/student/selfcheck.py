@@ -1,32 +1,24 @@
 """`firstnets check`: repair and run a notebook as the marker will, with the visible checks."""
 
 import os
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 
 from firstnets.checks import recorded
 from firstnets.checks.diagnosis import PASSED, Verdict
-from firstnets.checks.display import progress
-from firstnets.checks.session import session
 from firstnets.errors import CourseError
 from firstnets.execution.kernel import kernel
 from firstnets.execution.limits import Limits
 from firstnets.execution.runner import Run, Runner
 from firstnets.files import LITTER
-from firstnets.material import RELEASE, units_in
-from firstnets.notebook.cells import (
-    Cell,
-    exercise_of,
-    grade_id,
-    is_answer,
-    is_marked_by_hand,
-    is_test,
-    is_theirs,
-)
-from firstnets.notebook.choosing import belongs, text_of, unit_of
+from firstnets.material import find_unit
+from firstnets.notebook.cells import Cell, exercise_of, grade_id, is_test, is_theirs
+from firstnets.notebook.choosing import unit_of
+from firstnets.notebook.code import names, python
 from firstnets.notebook.outputs import errors
-from firstnets.notebook.reading import read_file
-from firstnets.notebook.repair import repair
+from firstnets.student.closing import summary
+from firstnets.student.saved import identify
+from firstnets.student.workspace import LEDGER
 
 
 def assignments_under(folder: Path) -> list[Path]:
@@ -36,7 +28,7 @@ def assignments_under(folder: Path) -> list[Path]:
         folders[:] = [f for f in folders if not f.startswith(".") and not LITTER.fullmatch(f)]
         for path in (Path(parent, name) for name in files if name.endswith(".ipynb")):
             try:
-                _identify(path)
+                identify(path)
             except (CourseError, OSError):
                 if not path.with_name(recorded.file_name(path.stem)).is_file():
                     continue
@@ -49,20 +41,34 @@ def assignments_under(folder: Path) -> list[Path]:
     return sorted(found)
 
 
+def assignments_of(typed: str) -> list[Path]:
+    """The notebooks of a unit such as `03`, in the work folder that we are in, or else below."""
+    inside = (folder for folder in Path.cwd().parents if (folder / LEDGER).is_file())
+    units: dict[str, list[Path]] = {}
+    with suppress(CourseError):
+        for path in assignments_under(next(inside, Path())):
+            units.setdefault(unit_of(path.read_text("utf-8", "replace")) or "", []).append(path)
+        return units[find_unit(typed, list(units))]
+    raise CourseError(
+        f"There is no file or unit {typed}. Check its name and the folder you are in."
+    )
+
+
 def check(path: Path, limits: Limits | None = None) -> bool:
-    """Print each diagnosis and the progress. True if every check passes."""
-    limits, folder = limits or Limits(), path.resolve().parent
-    unit, cells, skeleton = _identify(path)
+    """Print each diagnosis and the summary. True if every check passes."""
+    limits, folder, saved = limits or Limits(), path.resolve().parent, identify(path)
     with chdir(folder):
-        exercises = recorded.find(unit).exercises
-    repaired = repair(cells, skeleton)
+        checks = recorded.find(saved.unit)
+    repaired, exercises = saved.repaired, checks.exercises
+    if all(grade_id(cell) in saved.blank for cell in filter(is_theirs, repaired.cells)):
+        print(f"○ {path}: not started.")
+        return False
     run = Runner(repaired.cells, lambda: kernel(folder, limits), limits).with_tests()
 
-    print(f"{path}\n")
+    print(f"\n{path}\n")
     if notes := repaired.notes + run.notes:
         print("Repaired for this run, as it will be for grading:", *notes, sep="\n  ", end="\n\n")
-    verdicts = session(unit).verdicts
-    verdicts.clear()
+    verdicts: dict[str, Verdict] = {}
     for place, cell in enumerate(repaired.cells):
         name, problems = exercise_of(cell), errors(run.outputs.get(place, []))
         if is_test(cell) and name in exercises and name not in verdicts:
@@ -70,16 +76,13 @@ def check(path: Path, limits: Limits | None = None) -> bool:
             verdicts[name] = Verdict(code if code != PASSED or not problems else "raises")
             if place in run.stopped:
                 print(f"✗ {name}: its check was stopped, because {run.stopped[place]}.\n")
+            elif problems and name in saved.blank and code == "not-attempted":
+                print(f"○ {name}: not attempted yet.\n")
             elif problems:
                 print(*problems[0]["traceback"], sep="\n", end="\n\n")
         elif is_theirs(cell):
             _tell_of_trouble(cell, place, run)
-    with chdir(folder):
-        progress(unit)
-    blank = {slot["source"] for slot in skeleton if is_marked_by_hand(slot)}
-    for cell in filter(is_marked_by_hand, repaired.cells):
-        if cell["source"] in blank:
-            print(f"The answer {grade_id(cell)}, which is marked by hand, is still blank.")
+    print(summary(checks, verdicts, saved, []), end="\n\n")
     return all(verdicts.get(name) == Verdict(PASSED) for name in exercises)
 
 
@@ -90,32 +93,13 @@ def _tell_of_trouble(cell: Cell, place: int, run: Run) -> None:
         print(f"! {which} was stopped, because {run.stopped[place]}.\n")
         return
     for problem in errors(run.outputs.get(place, []))[:1]:
+        below = ("\n" + cell["source"]).partition("\nraise NotImplementedError()")[2]
         if problem["ename"] != "NotImplementedError":
-            print(f"! {which} raised {problem['ename']}: {problem['evalue'][:200]}\n")
-
-
-def _identify(path: Path) -> tuple[str, list[Cell], list[Cell]]:
-    """A notebook's unit, whatever the file is called, with its cells and its skeleton."""
-    cells = read_file(path)
-    named = unit_of(text_of(cells))
-    for unit in sorted(units_in(RELEASE), key=lambda unit: unit != named):
-        released = RELEASE / unit / recorded.file_name(unit)
-        beside = path.with_name(released.name)
-        if belongs(cells, skeleton := read_file(RELEASE / unit / f"{unit}.ipynb")):
-            # Other checks than those installed mean that the instructor has changed the unit.
-            if not beside.is_file() or _lines(beside) == _lines(released):
-                return unit, cells, skeleton
-            break
-    if named and any(map(is_test, cells)):
-        return named, cells, _own_skeleton(cells)
-    raise CourseError(f"{path} is not one of the course's assignments. Is it a lesson?")
-
-
-def _own_skeleton(cells: list[Cell]) -> list[Cell]:
-    """With no release to go by, the notebook's own labelled cells, each once, answers blank."""
-    labelled = {grade_id(cell): cell for cell in cells if grade_id(cell)}.values()
-    return [{**cell, "source": ""} if is_answer(cell) else cell for cell in labelled]
-
-
-def _lines(path: Path) -> list[bytes]:
-    return path.read_bytes().splitlines()
+            print(f"! {which} raised {problem['ename']}: {problem['evalue'][:200]}")
+        elif names(below).defined:
+            print(f"! {which} still has the line `raise NotImplementedError()`. Delete it.")
+        else:
+            return
+        if python(cell["source"]) is not None:
+            print("  In the notebook the cell stops there. Here, as in grading, it runs on.")
+        print()

@@ -1,0 +1,111 @@
+"""How each cell of a live notebook last ran.
+
+A name keeps its old value when the cell that should set it fails, so the value alone does not say
+what the answer is now. Grading runs each cell once, and follows none of this.
+"""
+
+import ast
+import os
+import re
+import signal
+import time
+import traceback
+from dataclasses import dataclass, field
+from threading import Timer
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from firstnets.checks.diagnosis import PASSED, Verdict
+from firstnets.checks.patience import interrupt
+from firstnets.checks.session import SESSIONS
+
+
+@dataclass(frozen=True)
+class Run:
+    cell_id: str | None
+    """JupyterLab sends it. An answer's cell has its exercise's name as its id."""
+    number: int | None
+    source: str
+    names: set[str]
+    """Those that it set before it stopped."""
+    error: str
+    at: float = field(default_factory=time.time)
+
+
+RUNS: list[Run] = []
+TIMERS: dict[str, Timer] = {}
+
+
+def follow(on: bool = True) -> None:
+    events = InteractiveShell.instance().events
+    for event, callback in [("pre_run_cell", _limit), ("post_run_cell", _note)]:
+        if callback in events.callbacks[event]:
+            events.unregister(event, callback)
+        if on and os.environ.get("NBGRADER_EXECUTION") != "autograde":
+            events.register(event, callback)
+
+
+def latest(name: str) -> Run | None:
+    """The last run of a cell that set this name, or was meant to."""
+    meant = re.compile(rf"^(def +{name}\b|(# *)?{name} *=(?!=))", re.MULTILINE)
+    about = (r for r in RUNS[::-1] if name in {r.cell_id, *r.names} or meant.search(r.source))
+    return next(about, None)
+
+
+def trouble(name: str) -> Verdict | None:
+    """Why the name's value, if it has one, is not what the answer's cell says now."""
+    if (run := latest(name)) is None or name in run.names:
+        return None
+    if run.error and not run.error.startswith("NotImplementedError"):
+        return Verdict("cell-failed", f"its cell stopped at {run.error}")
+    if run.error and re.search(rf"^(def +{name}\b|{name} *=)", run.source, re.MULTILINE):
+        return Verdict("below-raise", "its cell stops before it reaches your answer")
+    if any(other.cell_id and name in other.names for other in RUNS):
+        return None  # The answer is in a cell of their own.
+    seen = f"its cell ran, but did not set {name}"
+    return Verdict("not-attempted", "not attempted yet") if run.error else Verdict("unnamed", seen)
+
+
+def _note(result: Any) -> None:
+    for name in list(TIMERS):
+        if (timer := TIMERS.pop(name)).finished.is_set() and not result.success:
+            print(f"Stopped after {timer.interval} s. This cell uses {name}: mend that, check it.")
+        timer.cancel()
+    if result is None or result.info is None:
+        return
+    error, names = result.error_before_exec or result.error_in_exec, set()
+    if not result.error_before_exec:
+        frames = traceback.walk_tb(error.__traceback__ if error else None)
+        stop = next((n for frame, n in frames if frame.f_code.co_name == "<module>"), 10**9)
+        code = ast.parse(InteractiveShell.instance().transform_cell(result.info.raw_cell))
+        names = {name for s in code.body if (s.end_lineno or 0) < stop for name in _set_by(s)}
+    said = f"{type(error).__name__}: {getattr(error, 'msg', error)}"[:200] if error else ""
+    run = Run(result.info.cell_id, result.execution_count, result.info.raw_cell, names, said)
+    RUNS[:] = [*(r for r in RUNS if not r.cell_id or r.cell_id != run.cell_id), run]
+
+
+def _set_by(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias):
+        return [getattr(node, "asname", None) or node.name]
+    if isinstance(node, ast.Name):
+        return [node.id] * isinstance(node.ctx, ast.Store)
+    return [name for child in ast.iter_child_nodes(node) for name in _set_by(child)]
+
+
+def _limit(cell: Any) -> None:
+    """Interrupt a cell that uses a failed answer and runs on, so that Run All reaches the end."""
+    codes = {name: v.code for state in SESSIONS.values() for name, v in state.verdicts.items()}
+    failed = [
+        name for name in re.findall(r"\w+", cell.raw_cell) if codes.get(name, PASSED) != PASSED
+    ]
+    if failed and not re.search(r"firstnets\.(check|progress|hidden_test)\(", cell.raw_cell):
+        endless = [name for name in failed if codes[name] == "never-returns"]
+        timer = TIMERS[(endless or failed)[0]] = Timer(3 if endless else 20, _interrupt)
+        timer.daemon = True
+        timer.start()
+
+
+def _interrupt() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it has its own limit.
+        interrupt()

@@ -1,0 +1,113 @@
+"""An assignment's closing cell: how the answers stand, and what to hand in."""
+
+import json
+import os
+import sys
+from functools import partial
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from IPython.display import display
+
+from firstnets.checks import recorded, runs
+from firstnets.checks.diagnosis import PASSED, Verdict
+from firstnets.checks.display import mark
+from firstnets.checks.session import session
+from firstnets.checks.visible import verdict_now
+from firstnets.material import DATA, RELEASE
+from firstnets.notebook.cells import grade_id, is_marked_by_hand, points_of
+from firstnets.notebook.reading import read_file
+from firstnets.student.saved import Saved, running
+
+LINKER = "data-commandlinker"
+STATES = {
+    PASSED: "passes",
+    "not-attempted": "not attempted",
+    "not-defined": "not defined: run its cell",
+    "edited": "edited: run its cell again",
+}
+
+
+def progress(unit: str) -> None:
+    """Check every answer as it is now, and say what to hand in."""
+    checks, names, saved = recorded.find(unit), sys._getframe(1).f_globals, running(unit)
+    verdicts, in_jupyter = dict(session(unit).verdicts), "JPY_SESSION_NAME" in os.environ
+    if not session(unit).models:  # Else right answers have taken the place of failed ones.
+        verdicts = {n: verdict_now(checks, n, partial(eval, n, names)) for n in checks.exercises}
+
+    files, notes = [saved.path.name if saved else f"{unit}.ipynb"], []
+    files += filter(None, (_table(names.get(name)) for name in checks.exercises))
+    if saved and (in_jupyter or any(run.cell_id for run in runs.RUNS)):
+        on_disk, at = {cell["source"].strip() for cell in saved.cells}, saved.path.stat().st_mtime
+        differing = [run for run in runs.RUNS if run.source.strip() not in on_disk]
+        for name in checks.exercises:
+            if (run := runs.latest(name)) and run in differing and run.at < at:
+                verdicts[name] = Verdict("edited")
+        if any(run.at >= at for run in differing):
+            notes.append("! Your latest changes are not saved. Choose File ▸ Save Notebook.")
+    print(summary(checks, verdicts, saved, [*notes, f"Hand in {' and '.join(files)}."]))
+    if in_jupyter:
+        display({"text/html": _links(*files)}, raw=True)
+
+
+def summary(
+    checks: recorded.UnitChecks, verdicts: dict[str, Verdict], saved: Saved | None, notes: list[str]
+) -> str:
+    """It ends with `N of M checks pass.`, which the start page reads from saved notebooks."""
+    rows, passing = [], []
+    for name, exercise in checks.exercises.items():
+        verdict = verdicts.get(name, Verdict("not-defined"))
+        rows.append((mark(verdict), exercise.title, STATES.get(verdict.code, "does not pass yet")))
+        passing += [f"{name}-check"] * (verdict.code == PASSED)
+    released = RELEASE / checks.unit / f"{checks.unit}.ipynb"
+    slots = saved.skeleton if saved else read_file(released) if released.is_file() else []
+    by_hand = {grade_id(slot): points_of(slot) for slot in slots if is_marked_by_hand(slot)}
+    written = (name for name in by_hand if name not in checks.exercises)
+    for title in checks.written:
+        if saved and next(written, "") in saved.blank:
+            rows.append(("○", title, "still blank in the saved file"))
+        else:
+            rows.append(("–", title, "marked by hand"))
+    width = max(len(title) for _, title, _ in rows)
+    lines = [*(f"{sign} {title:<{width}}  {state}" for sign, title, state in rows), ""]
+
+    if total := sum(map(points_of, slots)):
+        visible = {grade_id(s): points_of(s) for s in slots if grade_id(s).endswith("-check")}
+        hidden = total - sum(visible.values()) - sum(by_hand.values())
+        earned = sum(visible.get(name, 0) for name in passing)
+        lines += [
+            f"Points so far: {earned:g} of the {sum(visible.values()):g} that these checks give.",
+            f"The rest of the {total:g} are decided later: {hidden:g} by hidden tests, "
+            f"and {sum(by_hand.values()):g} by hand.",
+        ]
+    return "\n".join(
+        [*lines, *notes, "", f"{len(passing)} of {len(checks.exercises)} checks pass."]
+    )
+
+
+def _table(answer: Any) -> str | None:
+    """The file that an answer names, if it is a table of the student's own."""
+    if not (isinstance(answer, dict) and isinstance(answer.get("path"), str | Path)):
+        return None
+    from firstnets.tables import project  # It is slow to import, and only the project needs it.
+
+    file = project.find(answer["path"])
+    return file.name if file and file.parent != DATA else None
+
+
+def _links(notebook: str, *tables: str) -> str:
+    """JupyterLab resolves a relative address, under any base URL, and runs a link's commands."""
+
+    def link(words: str, file: str, *commands: str) -> str:
+        steps = escape(json.dumps({"commands": commands}))
+        run = f'{LINKER}-command="apputils:run-all-enabled" {LINKER}-args="{steps}"'
+        return f'<a href="{quote(file)}" download {run * bool(commands)}>{escape(words)}</a>'
+
+    links = [
+        link("Save and check again", notebook, "docmanager:save", "notebook:run-cell"),
+        link(f"Save and download {notebook}", notebook, "docmanager:save", "docmanager:download"),
+        *(link(f"Download {table}", table) for table in tables),
+    ]
+    return f"<p>{' &emsp; '.join(links)}</p>"

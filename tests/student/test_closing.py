@@ -1,0 +1,151 @@
+"""A student at the keyboard, who runs cells in any order in a real kernel."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+from firstnets.authoring.variants import handed_in
+
+UNIT = "01_perceptron"
+
+
+@dataclass
+class Sitting:
+    client: object
+    notebook: nbformat.NotebookNode
+    path: Path
+    with_ids: bool
+
+    def cell(self, name):
+        return next(cell for cell in self.notebook.cells if cell.id == name)
+
+    def run(self, name, source=None):
+        """What the cell shows, on one line."""
+        cell, shown = self.cell(name), []
+        cell.source = cell.source if source is None else source
+        content = {"code": cell.source, "silent": False, "stop_on_error": False}
+        about = {"cellId": name} if self.with_ids else {}
+        request = self.client.session.msg("execute_request", content, metadata=about)
+        self.client.shell_channel.send(request)
+        while True:
+            reply = self.client.get_iopub_msg(timeout=120)
+            said = reply["content"]
+            if reply["parent_header"].get("msg_id") == request["header"]["msg_id"]:
+                if said.get("execution_state") == "idle":
+                    return " ".join(" ".join(shown).split())
+                cell.execution_count = said.get("execution_count", cell.execution_count)
+                shown += [said.get("text", ""), *said.get("traceback", [])]
+
+    def run_all(self):
+        return {c.id: self.run(c.id) for c in self.notebook.cells if c.cell_type == "code"}
+
+    def save(self):
+        nbformat.write(self.notebook, self.path)
+
+
+@pytest.fixture
+def sit(real_course, tmp_path):
+    kernels = []
+
+    def sit(unit=UNIT, name=None, with_ids=True, **answers):
+        path = tmp_path / (name or f"{unit}.ipynb")
+        shutil.copy(real_course.checks_file(unit), tmp_path)
+        settings = os.environ | {"JPY_SESSION_NAME": str(path)}
+        kernels.append(start_new_kernel(cwd=str(tmp_path), env=settings))
+        sitting = Sitting(kernels[-1][1], handed_in(real_course, unit, answers), path, with_ids)
+        sitting.save()
+        return sitting
+
+    yield sit
+    for manager, client in kernels:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+pytestmark = pytest.mark.kernels
+SPOILED = [
+    ("fires", "def fires(X, w, threshold):\n    return X @ w > threshold", "✗ fires"),
+    ("fires", "def fires(X, w, threshold)\n    return X @ w", "stopped at SyntaxError"),
+    ("fires", "def fires(X, w, threshold):\nreturn X @ w", "stopped at IndentationError"),
+    ("slower_rate", "slower_rate = same", "NameError: name 'same' is not defined"),
+    ("slower_rate", '# slower_rate = "..."\n"same"', "Write `slower_rate = …`"),
+    ("slower_rate", '# slower_rate = "..."\nslow_rate = "same"', "Write `slower_rate = …`"),
+    ("slower_rate", '# slower_rate = "same"', "no `#` before the name"),
+    ("slower_rate", '# slower_rate = "..."\nraise NotImplementedError()', "not attempted yet"),
+    ("slower_rate", 'raise NotImplementedError()\nslower_rate = "same"', "Delete the line"),
+]
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_the_verdict_is_on_what_the_cell_holds_now(sit, with_ids):
+    student = sit(with_ids=with_ids)
+    assert student.run_all()["progress"].endswith("7 of 7 checks pass.")
+    renamed = [("fires", "def fire(X, w, t):\n    return X @ w >= t", "did not set fires")]
+    for name, spoiled, said in SPOILED + renamed * with_ids:
+        right = student.cell(name).source
+        student.run(name, spoiled)
+        assert "7 of 7" not in student.run("progress"), spoiled
+        assert said in student.run(f"{name}-check"), spoiled
+        student.run(name, right)
+        assert student.run("progress").endswith("7 of 7 checks pass."), spoiled
+
+    student.run("slower_rate", 'slower_rate = "same"\nraise NotImplementedError()')
+    assert student.run("slower_rate-check").startswith("✓")
+
+
+def test_a_value_that_was_never_named_is_asked_for_by_name(sit):
+    student = sit(with_ids=False, slower_rate='"same"')
+    said = student.run_all()["slower_rate-check"]
+    assert "Write `slower_rate = …`" in said and "not attempted" not in said
+
+
+def test_the_closing_cell_gives_points_and_tells_of_the_saved_file(sit):
+    student = sit(name="mine (2).ipynb", giving_up=None, gates=None)
+    student.path.with_name(f"{UNIT}.ipynb").write_text(nbformat.writes(student.notebook))
+    said = student.run_all()["progress"]
+    assert "Points so far: 8 of the 10 that these checks give" in said
+    assert "rest of the 20" in said and "8 by hidden tests, and 2 by hand" in said
+    assert "still blank in the saved file" in said and "Hand in mine (2).ipynb." in said
+    assert "not saved" not in said and said.endswith("6 of 7 checks pass.")
+
+    student.run("fires", student.cell("fires").source + "  # Done.")
+    assert "not saved" in student.run("progress")
+    student.cell("giving_up").source = "It needs the margin."
+    student.save()
+    said = student.run("progress")
+    assert "not saved" not in said and "blank" not in said
+
+    student.cell("slower_rate").source = 'slower_rate = "more"'
+    student.save()
+    said = student.run("progress")
+    assert "edited: run its cell again" in said and said.endswith("5 of 7 checks pass.")
+
+    student.path = student.path.with_name("saved as.ipynb")
+    student.run("slower_rate")
+    student.save()
+    assert "Hand in saved as.ipynb." in student.run("progress")
+    student.path.rename(student.path.with_name("renamed.ipynb"))
+    assert "Hand in renamed.ipynb." in student.run("progress")
+
+
+def test_the_projects_own_table_is_named_and_a_bundled_one_is_not(sit, tmp_path):
+    student = sit("10_project")
+    student.run("setup")
+    student.run("my_table")
+    assert "Hand in 10_project.ipynb." in student.run("progress")
+    (tmp_path / "pets.csv").write_text("weight,cat\n4.1,1\n30.5,0\n3.2,1\n21.7,0\n")
+    student.run("my_table", 'my_table = dict(path="pets.csv", outcome="cat")')
+    assert "Hand in 10_project.ipynb and pets.csv." in student.run("progress")
+
+
+def test_run_all_reaches_the_summary_past_an_endless_answer(sit):
+    endless = "def descend(gradient, w, rate, steps):\n    while True:\n        pass"
+    shown = sit("03_gradient_descent", descend=endless).run_all()
+    assert "still running" in shown["descend-check"]
+    assert "This cell uses descend" in shown["train-run"]
+    assert shown["progress"].endswith("6 of 7 checks pass.")
