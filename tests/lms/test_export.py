@@ -210,6 +210,17 @@ def test_the_courses_own_gradebook_is_never_written_over(week):
     assert (week.root / "gradebook.db").read_bytes() == before
 
 
+def test_exporting_changes_nothing_in_the_course(week, tmp_path):
+    def files():
+        return {path: path.read_bytes() for path in week.root.rglob("*") if path.is_file()}
+
+    worksheet(week, "", "")
+    week.configure('c.NbGraderAPI.timezone = "UTC"', "c.LatePenalty.percent_per_day = 10")
+    before = files()
+    week.run(*INTO[:-1], tmp_path / "out.csv", "--feedback", tmp_path / "back.zip")
+    assert files() == before
+
+
 def test_points_must_be_a_number(week):
     assert "takes a number" in week.refused(*INTO, "--points", "nan")
 

@@ -100,7 +100,7 @@ def test_a_notebook_that_the_assignment_runs_comes_with_it(desk):
     notebook["cells"].append(nbformat.v4.new_code_cell("%run helpers.ipynb"))
     helpers = nbformat.writes(nbformat.v4.new_notebook()).encode()
     files = {"ana_7_50_a.ipynb": json.dumps(notebook), "ana_7_51_helpers-1.ipynb": helpers}
-    desk.collect(files | {"ana_7_52_scratch.ipynb": helpers})
+    desk.collect(files | {"ana_7_52_scratch.ipynb": helpers}, "--from", "canvas")
     assert desk.submitted("7").keys() == {NOTEBOOK, "helpers.ipynb"}
 
 

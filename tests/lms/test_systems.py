@@ -71,6 +71,25 @@ def test_plain_work_beside_a_systems_is_asked_about(desk):
     assert desk.students() == ["ana", "bo_8_51_a"]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["hw_1_4107_ana", "hw_1_4108_bo", "hw_1_4109_cy"],
+        ["ana_10_12_hw", "bo_10_13_hw", "cy_11_12_hw", "di_9_12_hw", "ed_8_12_hw"],
+    ],
+)
+def test_names_by_which_canvas_would_merge_students_are_asked_about(desk, names):
+    files = {f"{name}.ipynb": desk.notebooks[0] for name in names}
+    assert "--from plain" in desk.refused("collect", "1", desk.download(files))
+    desk.collect(files, "--from", "plain")
+    assert desk.students() == sorted(names)
+
+
+def test_one_student_is_picked_out_of_a_download_that_was_zipped_again(desk):
+    desk.collect({"all.zip": desk.zipped(a_class(desk, "Moodle", 2))}, "--student", "42")
+    assert desk.submitted("42") == {NOTEBOOK: desk.notebooks[1]}
+
+
 def test_a_log_with_a_time_in_its_name_is_no_blackboard_receipt(desk):
     desk.collect(a_class(desk, "Canvas", 1) | {"bbb_41_95_log_2027-03-12-22-10-05.txt": "log"})
     assert notebooks(desk) == expected(desk, 1)

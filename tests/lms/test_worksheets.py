@@ -5,6 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from firstnets.course import roster
+
 INTO = "export", "--into", "lms.csv", "--out", "out.csv"
 HEADINGS = (
     "Identifier~Full name~Status~Group~Grade~Maximum Grade~Grade can be changed~"
@@ -111,6 +113,13 @@ def test_a_groups_number_is_never_taken_for_a_participants(teams, group):
     assert not (teams.root / "out.csv").exists()
     again = "collect", "1", "download.zip", "--worksheet", "lms.csv"
     assert "not the Moodle worksheet" in teams.refused(*again)
+
+
+def test_a_group_may_have_the_number_that_a_student_had_in_another_unit(desk, lower):
+    roster.enrol(desk.course, {"3": "Bo", "1": "Ana"})
+    worksheet(graded(desk, TEAMS), MEMBERS)
+    desk.run(*INTO)
+    assert grades(desk) == ["20", "20", lower, lower, ""]
 
 
 PEOPLE = [(7, "Ana O'Neil", ""), (8, "Bo Li", "")]

@@ -88,7 +88,7 @@ def read(
     allowance.take(files, path)
     if len(files) == 1 and files[0].is_zip and not _readings(files, unit):
         within = archives.inside(files[0])  # Perhaps the whole download, zipped again.
-        if len(_owners(within, unit, 1)) > 1 or (_readings(within, unit) and not student):
+        if len(_owners(within, unit, 1)) > 1 or (lms or _system(within, unit)) != PLAIN:
             allowance.take(within, path)
             files = within
     lms = lms or _system(files, unit)
@@ -140,17 +140,20 @@ def _system(files: list[File], unit: str) -> str:
     rank = {lms: (len(named), students[lms]) for lms, named in readings.items()}
     best, *rivals = sorted(rank, key=rank.__getitem__, reverse=True)
     strays = [file for file in work if not _match(best, file, unit)]
-    # A folder of strays beside the one that holds the names may be a folder for each student.
+    # Named files in one folder and strays in another may be a folder for each student.
     homes = {file.parts[0] for file in work if _match(best, file, unit)}
-    apart = strays and not any(PATTERNS[best].fullmatch(home) for home in homes)
-    apart = apart and any(file.parts[0] not in homes for file in strays)
-    if students[best] > len(strays) and not apart and rank[best] not in map(rank.get, rivals):
+    wrapped = not any(map(PATTERNS[best].fullmatch, homes))
+    apart = wrapped and any(file.parts[0] not in homes for file in strays)
+    # Read as Canvas's, `hw_1_4107_ana.ipynb` and its like would be one student's many notebooks.
+    people = len({(found["id"], found.groupdict().get("name")) for found in readings[best]})
+    merged = best == CANVAS and (people > students[best] or people == 1 < len(readings[best]) - 1)
+    tied = rank[best] in map(rank.get, rivals)
+    if students[best] > len(strays) and not (apart or merged or tied):
         return best
-    options = " or ".join(f"--from {lms.lower()}" for lms in [best, *(rivals or [PLAIN])])
-    example = f", but not {strays[0].path}" if strays else f", but so are they as {rivals[0]} does"
+    options = " or ".join(f"--from {lms.lower()}" for lms in [best, *rivals, PLAIN])
     raise CourseError(
-        f"It is not clear what made this download. Files such as {readings[best][0][0]} are named "
-        f"as {best} names them{example}. Nothing was collected. Say which with {options}."
+        f"It is not clear what made this download, so nothing was collected. {best} may have "
+        f"named {readings[best][0][0]}, but the rest leaves doubt. Say which with {options}."
     )
 
 
