@@ -10,6 +10,8 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from firstnets.authoring.variants import handed_in
+from firstnets.execution.kernel import kernel
+from firstnets.execution.limits import Limits
 
 UNIT = "01_perceptron"
 
@@ -68,6 +70,14 @@ def sit(real_course, tmp_path):
 
 
 pytestmark = pytest.mark.kernels
+RIGHT = [
+    'slower_rate = "same"\nraise NotImplementedError()',
+    '%%time\nslower_rate = "same"',
+    "%run mine.py",
+    "from mine import *",
+    "from mine import slower_rate",
+    'if True:\n    slower_rate, other = "same", 1\n1 / 0',
+]
 SPOILED = [
     ("fires", "def fires(X, w, threshold):\n    return X @ w > threshold", "✗ fires"),
     ("fires", "def fires(X, w, threshold)\n    return X @ w", "stopped at SyntaxError"),
@@ -94,8 +104,10 @@ def test_the_verdict_is_on_what_the_cell_holds_now(sit, with_ids):
         student.run(name, right)
         assert student.run("progress").endswith("7 of 7 checks pass."), spoiled
 
-    student.run("slower_rate", 'slower_rate = "same"\nraise NotImplementedError()')
-    assert student.run("slower_rate-check").startswith("✓")
+    student.path.with_name("mine.py").write_text('slower_rate = "same"')
+    for right in RIGHT:
+        student.run("slower_rate", right)
+        assert student.run("slower_rate-check").startswith("✓"), right
 
 
 def test_a_value_that_was_never_named_is_asked_for_by_name(sit):
@@ -149,3 +161,14 @@ def test_run_all_reaches_the_summary_past_an_endless_answer(sit):
     assert "still running" in shown["descend-check"]
     assert "This cell uses descend" in shown["train-run"]
     assert shown["progress"].endswith("6 of 7 checks pass.")
+
+
+def test_grading_skips_the_closing_cell_and_judges_only_the_value(tmp_path):
+    with kernel(tmp_path, Limits()) as interpret:
+
+        def run(source):
+            return interpret(source, "lenient", lambda: None)
+
+        assert run(f'import firstnets\nslower_rate = "same"\nfirstnets.progress("{UNIT}")') == []
+        run("slower_rate = same")
+        assert "✓" in str(run(f'firstnets.check("{UNIT}", "slower_rate", lambda: slower_rate)'))

@@ -104,6 +104,10 @@ def test_links_between_notebooks_lead_somewhere(real_course, lesson_notebook, ma
             assert (real_course.root / folder / target).is_file(), target
 
 
+def test_the_first_cell_imports_the_package_which_then_follows_each_answers_cell(master):
+    assert "firstnets" in next(cell.source for cell in master.cells if cell.cell_type == "code")
+
+
 def test_an_exercise_shows_only_its_answer_its_check_and_its_hints(real_course, master, unit):
     released = masters.read(real_course.release(unit)).cells
     assert list(map(grade_id, released)) == list(map(grade_id, master.cells))

@@ -11,7 +11,7 @@ import signal
 import time
 import traceback
 from dataclasses import dataclass, field
-from threading import Timer
+from threading import Thread
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -34,7 +34,6 @@ class Run:
 
 
 RUNS: list[Run] = []
-TIMERS: dict[str, Timer] = {}
 
 
 def follow(on: bool = True) -> None:
@@ -61,17 +60,14 @@ def trouble(name: str) -> Verdict | None:
         return Verdict("cell-failed", f"its cell stopped at {run.error}")
     if run.error and re.search(rf"^(def +{name}\b|{name} *=)", run.source, re.MULTILINE):
         return Verdict("below-raise", "its cell stops before it reaches your answer")
-    if any(other.cell_id and name in other.names for other in RUNS):
-        return None  # The answer is in a cell of their own.
+    indirect = not run.error and re.search(r"^\s*%|import \*", run.source, re.MULTILINE)
+    if indirect or any(other.cell_id and name in other.names for other in RUNS):
+        return None  # It may have come from `%%time`, a file, or a cell of their own.
     seen = f"its cell ran, but did not set {name}"
     return Verdict("not-attempted", "not attempted yet") if run.error else Verdict("unnamed", seen)
 
 
 def _note(result: Any) -> None:
-    for name in list(TIMERS):
-        if (timer := TIMERS.pop(name)).finished.is_set() and not result.success:
-            print(f"Stopped after {timer.interval} s. This cell uses {name}: mend that, check it.")
-        timer.cancel()
     if result is None or result.info is None:
         return
     error, names = result.error_before_exec or result.error_in_exec, set()
@@ -97,15 +93,19 @@ def _limit(cell: Any) -> None:
     """Interrupt a cell that uses a failed answer and runs on, so that Run All reaches the end."""
     codes = {name: v.code for state in SESSIONS.values() for name, v in state.verdicts.items()}
     failed = [
-        name for name in re.findall(r"\w+", cell.raw_cell) if codes.get(name, PASSED) != PASSED
+        word for word in re.findall(r"\w+", cell.raw_cell) if codes.get(word, PASSED) != PASSED
     ]
+    endless = [name for name in failed if codes[name] == "never-returns"]
+    # By processor time, so that a student may sit in the debugger for as long as they like.
+    deadline, before = time.process_time() + (2 if endless else 15), RUNS[-1:]
+
+    def watch() -> None:
+        # Another handler means that the cell has set a limit of its own.
+        while RUNS[-1:] == before and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            if time.process_time() > deadline:
+                print(f"Stopped. This cell uses {(endless or failed)[0]}, which fails its check.")
+                return interrupt()
+            time.sleep(0.2)
+
     if failed and not re.search(r"firstnets\.(check|progress|hidden_test)\(", cell.raw_cell):
-        endless = [name for name in failed if codes[name] == "never-returns"]
-        timer = TIMERS[(endless or failed)[0]] = Timer(3 if endless else 20, _interrupt)
-        timer.daemon = True
-        timer.start()
-
-
-def _interrupt() -> None:
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it has its own limit.
-        interrupt()
+        Thread(target=watch, daemon=True).start()

@@ -110,4 +110,5 @@ def _links(notebook: str, *tables: str) -> str:
         link(f"Save and download {notebook}", notebook, "docmanager:save", "docmanager:download"),
         *(link(f"Download {table}", table) for table in tables),
     ]
-    return f"<p>{' &emsp; '.join(links)}</p>"
+    # JupyterLab disarms the links in a notebook that it reopens without trusting it.
+    return f"<p>{' &emsp; '.join(links)}<br>If a link does not work, run this cell again.</p>"
