@@ -13,14 +13,14 @@ c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "firstnets"
 c.CourseDirectory.solution_directory = "solutions"
 
+c.GenerateAssignment.exporter_class = "firstnets.plugins.release.ReleaseUnits"
 c.GenerateAssignment.preprocessors = [
-    "firstnets.plugins.release.RecordChecks",
     "nbgrader.preprocessors.LockCells",
     "nbgrader.preprocessors.ClearSolutions",
     "nbgrader.preprocessors.ClearOutput",
     "nbgrader.preprocessors.CheckCellMetadata",
     "nbgrader.preprocessors.ComputeChecksums",
-    "firstnets.plugins.release.SaveCells",
+    "nbgrader.preprocessors.SaveCells",
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ClearMarkScheme",
     "nbgrader.preprocessors.ComputeChecksums",

@@ -50,6 +50,7 @@ def shares(desk):
 
 def test_the_penalty_covers_marks_given_after_grading(week):
     assert shares(week) == {"ana": 1, "bo": 0.8}
+    assert "0 graded" in week.run("grade", "1")  # Reading does not write nbgrader's own field.
     with gradebook.writing(week.course) as book:
         late = book.find_submission(UNIT, "bo")
         assert late.late_submission_penalty == pytest.approx(0.2 * late.max_score)

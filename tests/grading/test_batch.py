@@ -78,7 +78,8 @@ def test_only_what_changed_is_graded_and_marks_by_hand_stay(room):
         assert (submission.score, submission.needs_manual_grade) == (ada.final, False)
 
     room.hand_in("ada", room.work(giving_up="On second thoughts..."))
-    assert room.grade()["ada"].repairs == ("changed since the last grading: giving_up",)
+    changed = room.grade()["ada"]
+    assert (changed.repairs, changed.final) == (("changed since it was marked: giving_up",), None)
     with gradebook.writing(room.course) as book:
         submission = book.find_submission(room.unit, "ada")
         assert (submission.score, submission.needs_manual_grade) == (ada.final, True)
@@ -169,7 +170,9 @@ def test_a_given_picture_that_was_not_saved_is_drawn_once_for_marker_and_student
     room.hand_in("bo", work)
     room.grade()
     cell = room.autograded("bo").cells[-1]
-    assert "image/png" in cell.outputs[1].data
+    own, label, _, picture = cell.outputs[:4]
+    assert (own.ename, "NOT the student's own" in label.text) == ("ZeroDivisionError", True)
+    assert "image/png" in picture.data
     assert cell.metadata.firstnets.figures == []
     cell = room.autograded("ada").cells[-1]
     assert cell.outputs[0].text == "my own\n"  # The graded run would have used the stand-in.

@@ -97,7 +97,7 @@ def test_no_text_of_the_students_becomes_a_diagnosis(room):
     assert "hidden input" not in repr(room.grade())
 
 
-def test_a_table_of_the_visible_cases_fails_the_hidden_tests(room):
+def test_a_table_of_the_visible_cases_earns_nothing(room):
     table = {}
 
     def fires(X, w, threshold):
@@ -107,8 +107,8 @@ def test_a_table_of_the_visible_cases_fails_the_hidden_tests(room):
     run_cases(recorded.read(checks).exercise("fires"), fires)
     room.hand_in("ada", room.work(fires=f"def fires(*given):\n    return {table}[str(given)]"))
     standing = room.grade()["ada"]
-    assert room.lost(standing) == {"fires": "hidden"}
-    assert standing.exercises[0].earned == 1
+    assert room.lost(standing) == {"fires": "visible-only"}
+    assert standing.exercises[0].earned == 0
 
 
 def test_a_run_sees_the_students_files_but_no_notebook_and_no_link(room):

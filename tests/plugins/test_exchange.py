@@ -199,18 +199,17 @@ def test_what_the_instructor_mended_stays_until_new_work_comes(course, api):
     assert collected(course) == {f"{ME}/{UNIT}.ipynb": "whole"}
 
 
-def test_feedback_returns_under_any_file_name_and_past_those_who_used_an_lms(course, api):
-    for student in ("a", "b"):
-        (folder := course.root / "feedback" / student / UNIT).mkdir(parents=True)
-        (folder / f"{UNIT}.html").write_text(f"for {student}")
-    (folder / "submission_secret.txt").write_text("secret")
-    (folder := course.root / "submitted/b" / UNIT).mkdir(parents=True)
-    (folder / "renamed.ipynb").touch()
-    result = api.release_feedback(UNIT)
+def test_feedback_returns_under_any_file_name_and_past_those_who_used_an_lms(room):
+    work = room.work()
+    work.name, work.files = "renamed.ipynb", {"submission_secret.txt": b"secret"}
+    room.hand_in("a")
+    room.hand_in("b", work)
+    room.grade()
+    result = room.formgrader.release_feedback(UNIT)
     assert result["success"] and "a did not use the exchange" in result["log"]
-    returned = {p.stem: p.read_text() for p in course.root.glob("exchange/firstnets/feedback/*")}
+    returned = {p.stem: p.read_bytes() for p in room.root.glob("exchange/firstnets/feedback/*")}
     names = (notebook_hash(secret="secret", notebook_id=name) for name in (UNIT, "renamed"))
-    assert returned == dict.fromkeys(names, "for b")
+    assert returned == dict.fromkeys(names, room.course.feedback(UNIT, "b").read_bytes())
 
 
 def test_nbgrader_works_from_a_subfolder_and_from_a_students_folder(clone, environment):

@@ -1,12 +1,15 @@
 import os
 import pwd
+import re
 import secrets
 from contextlib import ExitStack
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 from firstnets.authoring import variants
+from firstnets.course import gradebook
 from firstnets.course.standings import standings
 
 UNIT = "01_perceptron"
@@ -116,3 +119,109 @@ def test_an_assignment_goes_from_release_to_returned_feedback(clone, start, stud
     expect(page.locator("#score")).to_have_text("17.5 of 20")
     expect(page.locator(".loss")).to_contain_text(mistake.advice.replace("`", ""))
     expect(page.locator(".comment")).to_contain_text("Say what γ is.")
+
+
+@pytest.mark.browser
+def test_a_week_with_a_resubmission_and_a_late_student(clone, start, command, tmp_path):
+    from playwright.sync_api import expect
+
+    config = clone.root / "nbgrader_config.py"
+    lines = ["c.NbGraderAPI.timezone = 'America/New_York'", "c.ExchangeCollect.check_owner = False"]
+    without_policy = "\n".join([config.read_text(encoding="utf-8"), *lines, ""])
+    config.write_text(without_policy + "c.LatePenalty.percent_per_day = 10", encoding="utf-8")
+    instructor = start(clone.root)
+    instructor.open("Formgrader")
+    form, page = instructor.formgrader, instructor.page
+
+    def submit(student, day, answer):
+        time = f"2036-04-{day} 12:00:00.0 UTC"
+        folder = clone.root / "exchange/firstnets/inbound" / f"{student}+{UNIT}+{time}+{day}"
+        folder.mkdir()
+        notebook = variants.handed_in(clone, UNIT, {"giving_up": answer})
+        nbformat.write(notebook, folder / f"{UNIT}.ipynb")
+        (folder / "timestamp.txt").write_text(time)
+        (folder / "submission_secret.txt").write_text(student)
+
+    def set_deadline(when=None):
+        form.locator("td.edit a").click()
+        if when:
+            form.locator("input.modal-duedate").fill(when)
+        form.get_by_role("button", name="Save").click()
+        form.locator(".modal-backdrop").first.wait_for(state="detached")
+        return form.locator("td.duedate")
+
+    def to_assignments():
+        form.get_by_role("link", name="Manage Assignments").click()
+        form.locator("td.edit a").wait_for()
+
+    def submissions():
+        to_assignments()
+        form.locator("td.num-submissions a").click()
+        return form.locator("tbody td.status"), form.locator("tbody td.score")
+
+    def open_answer(student):
+        entry = gradebook.read(clone, UNIT).entries[student].id
+        form.get_by_role("link", name="Manual Grading").click()
+        form.get_by_role("link", name=UNIT).click()
+        expect(form.locator(".breadcrumb .active")).to_have_text(UNIT)
+        form.locator("td.name a").click()
+        form.locator(f"a.name-hidden[href$='{entry}']").click()
+        expect(form.locator("#giving_up_extra_credit")).to_have_attribute("placeholder", "0")
+        return form.locator("#giving_up")
+
+    def mark(box, points):
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            box.fill(points)
+            box.blur()
+        form.get_by_role("link", name="Manual Grading").click()
+
+    def exported():
+        command(clone.root, "export", "--out", tmp_path / "grades.csv")
+        rows = (tmp_path / "grades.csv").read_text(encoding="utf-8").splitlines()[1:]
+        return [row.split(",")[6] for row in rows]
+
+    def returned():
+        to_assignments()
+        instructor.press("release-feedback")
+        pages = (path.read_bytes() for path in clone.root.glob("exchange/*/feedback/*.html"))
+        return sorted(BeautifulSoup(html, "html.parser").find(id="score").text for html in pages)
+
+    instructor.press("assign")
+    instructor.press("release")
+    # Whatever the season today, one of these dates is in the other.
+    expect(set_deadline("2036-01-09T23:59")).to_have_text("2036-01-09 23:59:00 EST")
+    expect(set_deadline("2036-04-09T23:59")).to_have_text("2036-04-09 23:59:00 EDT")
+    expect(set_deadline("2036-03-09T02:30")).to_contain_text("Not changed. The clocks change")
+    expect(set_deadline()).to_have_text("2036-04-09 23:59:00 EDT")
+    assert str(gradebook.read(clone, UNIT).due) == "2036-04-10 03:59:00"
+
+    submit("ada", "08", "A first thought.")
+    submit("late", "10", "In haste.")
+    instructor.press("collect")
+    status, score = submissions()
+    for student in ("ada", "late"):
+        form.locator("tr", has=form.locator(f"td.student-id:text-is('{student}')")).wait_for()
+        instructor.press("autograde", student)
+    for student in ("ada", "late"):
+        mark(open_answer(student), "2")
+    submissions()
+    expect(score).to_have_text(["20 / 20", "18 / 20"])
+    assert (exported(), returned()) == (["20", "18"], ["18 of 20", "20 of 20"])
+
+    submit("ada", "09", "On second thoughts, x<y.")
+    instructor.press("collect")
+    submissions()
+    expect(status).to_have_text(["needs autograding", "graded"])
+    instructor.press("autograde", "ada")
+    expect(status).to_have_text(["needs manual grading", "graded"])
+    assert exported() == ["", "18"]
+    box = open_answer("ada")
+    expect(box).to_have_value("2")
+    expect(box).to_have_class(re.compile("needs_manual_grade"))
+    expect(form.locator(".nbgrader_cell", has=box)).to_contain_text("On second thoughts, x<y.")
+    mark(box, "1")
+
+    config.write_text(without_policy, encoding="utf-8")
+    submissions()
+    expect(score).to_have_text(["19 / 20", "20 / 20"])
+    assert (exported(), returned()) == (["19", "20"], ["19 of 20", "20 of 20"])

@@ -132,3 +132,7 @@ def test_nbgrader_writes_no_page_for_a_stale_score(course):
     assert not result["success"] and "bob has no score to give feedback on" in result["log"]
     assert not course.feedback(UNIT, "bob").exists()
     assert course.feedback(UNIT, "talker").exists()
+
+
+def test_a_blank_written_answer_reads_as_not_attempted(pages):
+    assert words(pages["blank"].select("main > table tr")[-1]).endswith("0 / 2 ○ Not attempted")

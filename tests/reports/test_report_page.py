@@ -23,17 +23,19 @@ def report(course, command):
 
 
 def test_the_spread_leaves_out_work_without_a_score(report):
-    page = report()  # The scores are 0, 16, 16, 17 and 19.5.
+    page = report()  # The scores are 0, 16 less 3.2 for lateness, 16, 17 and 19.5.
     assert words(page.select_one(".figures")) == (
-        "Handed in 6 of 7 Median 16 of 20 Mean 13.7 Middle half 16 to 17 Without a score 1"
+        "Handed in 6 of 7 Median 16 of 20 Mean 13.1 Middle half 12.8 to 17 Without a score 1"
     )
-    assert page.select_one(".histogram")["aria-label"].endswith("1 at 0, 2 at 16, 1 at 17, 1 at 19")
+    assert page.select_one(".histogram")["aria-label"].endswith(
+        "0, 1 at 12, 1 at 16, 1 at 17, 1 at 19"
+    )
 
 
 def test_pass_rates_count_only_what_is_marked(report):
     rows = [words(row) for row in report().select("#exercises tbody tr")]
-    assert rows[0] == "Exercise 1: many examples at once 20% 20% 20% 0.6 / 2"
-    assert rows[-1].endswith("3 still to mark, and not counted 0% 50% – 0.8 / 2")
+    assert rows[0] == "Exercise 1: many examples at once 20% 20% 40% 20% 0.6 / 2"
+    assert rows[-1].endswith("3 still to mark, and not counted 0% 50% 0% 50% 0.8 / 2")
 
 
 def test_the_commonest_mistake_comes_first_with_its_section(report, course, mistake):
@@ -47,7 +49,7 @@ def test_the_commonest_mistake_comes_first_with_its_section(report, course, mist
 def test_who_needs_attention_is_listed_with_why(report):
     page = report()
     assert words(page.select_one("#unscored")).startswith(f"<i>cut {UNIT}.ipynb is cut short")
-    assert words(page.select_one("#struggling")) == "blank 0 / 20 7 exercises not attempted"
+    assert words(page.select_one("#struggling")) == "blank 0 / 20 8 exercises not attempted"
     assert words(page.select_one("#absent")) == "away"
     assert words(page.select_one("#late")) == "bea 1 day 3 hours 3.2 points off"
     assert words(page.select_one("#waiting")) == "Who bea, bob, talker"

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import uuid
 from functools import cache
 
@@ -11,6 +12,8 @@ import pytest
 from firstnets.authoring.variants import handed_in
 from firstnets.course import gradebook
 from firstnets.grading.batch import grade
+from firstnets.notebook.cells import exercise_of, points_of
+from firstnets.plugins.formgrader import Tables
 
 
 class Work:
@@ -71,8 +74,8 @@ class Class:
 
     unit = "01_perceptron"
 
-    def __init__(self, course):
-        self.course, self.root = course, course.root
+    def __init__(self, course, unit=unit):
+        self.course, self.root, self.unit = course, course.root, unit
         self.solved = cache(lambda: json.dumps(handed_in(course, self.unit)))
 
     def work(self, **answers):
@@ -108,13 +111,31 @@ class Class:
         edit(master)
         self.course.master(self.unit).write_bytes(master.bytes())
 
-    def mark(self, student, cell, score, comment=None):
+    def reweigh(self, exercise, points):
+        """Change what an exercise's cells are worth, and its heading to match."""
+
+        def edit(master):
+            cells = [cell for cell in master.cells if exercise_of(cell) == exercise]
+            for cell in filter(points_of, cells):
+                cell.metadata.nbgrader.points = points
+            total = sum(map(points_of, cells))
+            cells[0].source = re.sub(r"\(\d+ points?\)", f"({total:g} points)", cells[0].source)
+
+        self.edit_master(edit)
+
+    def mark(self, student, cell, score, comment=None, extra=None):
+        """As the formgrader saves a mark."""
         with gradebook.writing(self.course) as book:
             mark = book.find_grade(cell, self.unit, self.unit, student)
             mark.manual_score, mark.needs_manual_grade = score, False
+            mark.extra_credit = extra
             if comment:
                 book.find_comment(cell, self.unit, self.unit, student).manual_comment = comment
             book.db.commit()
+
+    @property
+    def formgrader(self):
+        return Tables(self.course.directory, config=self.course.config)
 
     @staticmethod
     def lost(standing):
@@ -131,10 +152,10 @@ def new_class(copy_course, tmp_path_factory):
     with gradebook.writing(empty):
         pass
 
-    def new():
-        course = copy_course(tmp_path_factory.mktemp("a course"), Class.unit)
+    def new(unit=Class.unit, folder="a course"):
+        course = copy_course(tmp_path_factory.mktemp(folder), unit)
         (course.root / "gradebook.db").write_bytes((empty.root / "gradebook.db").read_bytes())
-        return Class(course)
+        return Class(course, unit)
 
     return new
 

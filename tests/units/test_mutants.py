@@ -14,6 +14,7 @@ from nbgrader.utils import is_grade, is_solution
 from firstnets.authoring import keys
 from firstnets.checks.display import CheckFailed
 from firstnets.checks.session import SESSIONS
+from firstnets.checks.variations import generalizes
 
 pytestmark = pytest.mark.mutation
 
@@ -133,7 +134,8 @@ def test_every_mutant_that_matters_loses_points(real_course, master, unit, monke
     monkeypatch.setenv("MPLBACKEND", "agg")
     SESSIONS.clear()
     key = keys.read(real_course, unit)
-    names, total, survivors = {}, 0, set()
+    names, total, survivors, near_misses = {}, 0, set(), 0
+    exercises = real_course.exercises(unit)
     for cell in master.cells:
         is_test = is_grade(cell) and not is_solution(cell)
         if cell.cell_type != "code" or is_test or "demo" in cell.metadata.get("tags", []):
@@ -149,8 +151,11 @@ def test_every_mutant_that_matters_loses_points(real_course, master, unit, monke
             for text, line in trials:
                 if survives(text, tests, dict(names)):
                     survivors.add((cell.id, line))
+                elif survives(text, tests[:1], near := dict(names)):  # It keeps its visible points.
+                    near_misses += 1
+                    assert generalizes(exercises[cell.id], near[cell.id], names[cell.id]), line
     with capsys.disabled():
-        print(f" {unit}: {total} mutants, {len(survivors)} survive")
+        print(f" {unit}: {total} mutants, {len(survivors)} survive, {near_misses} nearly")
     assert total
     listed = {(name, line) for name in key for line in key[name].harmless}
     assert survivors == listed, "\n".join(map(str, sorted(survivors ^ listed)))

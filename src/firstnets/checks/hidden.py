@@ -15,6 +15,7 @@ from firstnets.checks.display import CheckFailed
 from firstnets.checks.session import session
 from firstnets.checks.trial import Fault, attempt, watch
 from firstnets.checks.values import Parts, Tolerance, brief, layout_of, split
+from firstnets.checks.variations import generalizes
 
 
 def hidden_test(unit: str, name: str, answer: Callable[[], Any]) -> Callable[[Any], None]:
@@ -76,13 +77,26 @@ def stand_in(unit: str) -> Callable[[Any], Any]:
     """Decorate a right answer, to take the student's place if theirs failed any of its tests.
 
     That way one mistake costs once. An answer that passed is kept, since later answers may rely
-    on something extra in it.
+    on something extra in it. One that passed only its visible check is compared with the right one,
+    and `CheckFailed` is raised if it knows nothing but those cases.
     """
 
-    def choose(model: FunctionType) -> Any:
-        name, state = model.__name__, session(unit)
-        state.models[name] = model
-        passed = state.passes[name] >= recorded.find(unit).exercise(name).tests
-        return model.__globals__.get(name, model) if passed else model
+    def choose(right: FunctionType) -> Any:
+        name, state = right.__name__, session(unit)
+        exercise, theirs = recorded.find(unit).exercise(name), right.__globals__.get(name, right)
+        state.keep(name, right, theirs)
+        if state.passes[name] >= exercise.tests:
+            return theirs
+
+        def decide() -> Verdict:
+            honest = generalizes(exercise, theirs, right)
+            return Verdict(PASSED if honest else "visible-only", "it only knows the visible cases")
+
+        if state.passes[name] == 1 and state.verdicts.get(name) == Verdict(PASSED):
+            verdict = state.with_any_helpers(name, theirs, decide)
+            if verdict.code != PASSED:
+                right.__globals__[name] = right
+                raise CheckFailed(exercise, verdict)
+        return right
 
     return choose

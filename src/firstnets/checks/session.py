@@ -1,13 +1,16 @@
 """What the checks remember while a notebook's kernel lives."""
 
+import inspect
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from types import FunctionType
+from itertools import islice, product
 from typing import Any
 
 from firstnets.checks.diagnosis import PASSED, Verdict
 from firstnets.checks.names import globals_used
+
+MOST_TRIES = 27
 
 
 @dataclass
@@ -16,32 +19,66 @@ class Session:
     """The latest visible verdict on each exercise."""
     passes: Counter[str] = field(default_factory=Counter)
     """How many of each exercise's test cells have passed since its visible check last ran."""
-    models: dict[str, FunctionType] = field(default_factory=dict)
-    """Right answers to the exercises so far. There are none except in a master or in grading."""
+    versions: dict[str, list[Any]] = field(default_factory=dict)
+    """For each exercise so far, the right answer and then the student's. Empty for a student."""
+
+    def keep(self, name: str, right: Any, theirs: Any) -> None:
+        """Remember the versions of an answer that later answers may be tried with."""
+        self.versions[name] = [right]
+        verdict = self.verdicts.get(name)  # There is none if the answer crashed Python.
+        if inspect.isfunction(theirs) and verdict and verdict.code not in UNUSABLE:
+            self.versions[name].append(theirs)
+            if inspect.signature(theirs) != inspect.signature(right):
+                self.versions[name].append(_called_like(theirs, right))
 
     def fairly(self, name: str, answer: Any, decide: Callable[[], Verdict]) -> Verdict:
-        """Decide and, on a failure, again with the right answers to the earlier exercises it uses.
-
-        An earlier answer may pass its own tests and still trip this one, by returning a list, say,
-        or by being slow.
-        """
-        verdict = decide()
-        if verdict.code not in (PASSED, "not-attempted") and self.models:
-            theirs = {
-                other: function
-                for other, function in globals_used(answer, follow=True).items()
-                if other != name and self.models.get(other, function) is not function
-            }
-            if theirs:
-                answer.__globals__.update({other: self.models[other] for other in theirs})
-                try:
-                    verdict = second if (second := decide()).code == PASSED else verdict
-                finally:
-                    answer.__globals__.update(theirs)
+        """Decide on one of an exercise's tests, and count it if it passes."""
+        verdict = self.with_any_helpers(name, answer, decide)
         self.passes[name] += verdict.code == PASSED
         return verdict
 
+    def with_any_helpers(self, name: str, answer: Any, decide: Callable[[], Verdict]) -> Verdict:
+        """An answer passes if it does so with any version of the earlier answers that it uses.
 
+        Theirs may be wrong, slow or return a list. Ours may lack a parameter that theirs has.
+        """
+        verdict = decide()
+        if verdict.code in (PASSED, "not-attempted") or not self.versions:
+            return verdict
+        used = globals_used(answer, follow=True)
+        now = {other: used[other] for other in self.versions if other in used and other != name}
+        mixes = product(*(self.versions[other] for other in now))
+        for mix in islice(mixes, 1 if verdict.code == "never-returns" else MOST_TRIES):
+            if list(mix) != list(now.values()):
+                answer.__globals__.update(zip(now, mix, strict=True))
+                try:
+                    if (again := decide()).code == PASSED:
+                        return again
+                finally:
+                    answer.__globals__.update(now)
+        return verdict
+
+
+def _called_like(theirs: Any, right: Any) -> Any:
+    """The right answer with the student's parameter names and defaults.
+
+    A call that uses something extra of theirs, or that ours cannot take, goes to theirs.
+    """
+    signature, count = inspect.signature(theirs), len(inspect.signature(right).parameters)
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        bound = signature.bind(*arguments, **options)
+        extra = bound.arguments.keys() - list(signature.parameters)[:count]
+        bound.apply_defaults()
+        shared = list(bound.arguments.values())[:count]
+        if extra or len(shared) < count or any(value is None for value in shared):
+            return theirs(*arguments, **options)
+        return right(*shared)
+
+    return call
+
+
+UNUSABLE = ("not-attempted", "never-returns")
 SESSIONS: dict[str, Session] = {}
 
 

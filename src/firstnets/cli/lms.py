@@ -76,6 +76,8 @@ def deadline(unit: str, when: tuple[str, ...], student: str | None) -> None:
     follow at once, without grading again.
     """
     from firstnets.course import deadlines, gradebook, times
+    from firstnets.course.lateness import LatePolicy
+    from firstnets.course.standings import standings
 
     course, [unit] = find(unit)
     typed, zone = " ".join(when), times.course_zone(course.config)
@@ -92,7 +94,7 @@ def deadline(unit: str, when: tuple[str, ...], student: str | None) -> None:
     book = gradebook.read(course, unit)
     due, people = book.due, book.people
     click.echo(f"{unit} is due {times.shown(due, zone)}." if due else f"{unit} has no deadline.")
-    if due and not deadlines.has_policy(course, unit):
+    if due and not LatePolicy(course, unit).exists:
         click.echo("Late work loses nothing. To change that, set c.LatePenalty: see docs/lms.md.")
     extensions = book.extensions.items()
     _section("Extensions", (f"{people[who]}: {times.shown(at, zone)}" for who, at in extensions))
@@ -102,7 +104,7 @@ def deadline(unit: str, when: tuple[str, ...], student: str | None) -> None:
         (
             f"{people[each.student]}: by {wording.duration(each.seconds_late)}, which costs "
             f"{wording.points(each.late_penalty)} of {wording.points(each.score or 0)} points"
-            for each in deadlines.settle(course, unit)
+            for each in standings(course, unit)
             if each.seconds_late >= 60
         ),
     )

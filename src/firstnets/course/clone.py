@@ -37,9 +37,14 @@ class Course:
 
     @classmethod
     def of(cls, app: Any) -> "Course":
-        """The course as one of nbgrader's commands has it, with that command's options."""
+        """The course in the folders that one of nbgrader's commands is using.
+
+        The settings are read afresh, since a running formgrader remembers those that were removed.
+        """
         course = cls(Path(app.coursedir.root))
-        course.config, course.directory = app.config, app.coursedir
+        course.directory = app.coursedir
+        if not (course.root / CONFIG).is_file():
+            course.config = app.config
         return course
 
     @cached_property

@@ -3,14 +3,13 @@
 Nothing is regraded when one changes: `standings` works a penalty out each time it is asked.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from firstnets.course import Course, gradebook, masters, receipts, roster, times
+from firstnets.course import Course, gradebook, masters, roster, times
+from firstnets.course.lateness import NO_ZONE, LatePolicy
 from firstnets.course.scores import Scores, register
-from firstnets.course.standings import LatePolicy, Standing, standings
+from firstnets.course.standings import Standing, standings
 from firstnets.errors import CourseError
-
-GIVE_THE_TIME = "Give the time of each: firstnets collect UNIT DOWNLOAD --student ID --at WHEN"
 
 
 def set_due(course: Course, unit: str, when: datetime | None) -> list[str]:
@@ -23,6 +22,7 @@ def set_due(course: Course, unit: str, when: datetime | None) -> list[str]:
         for submission in assignment.submissions:
             submission.extension = kept.get(submission.student_id)
         book.db.commit()
+    write_penalties(course, unit)
     return [student for student in promised if student not in kept]
 
 
@@ -44,42 +44,24 @@ def extend(course: Course, unit: str, typed: str, until: datetime | None) -> Non
     with gradebook.writing(course) as book:
         # Once a unit has a submission, nbgrader will not add its notebook to the gradebook.
         register(book, unit, unit, masters.blanked(course, unit))
-        book.update_or_create_student(student)
-        with book.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-built rows.
-            book.update_or_create_submission(unit, student, extension=until and until - date)
-
-
-def has_policy(course: Course, unit: str) -> bool:
-    return LatePolicy(course, unit).penalty("", 100, timedelta(days=365).total_seconds()) > 0
+        Scores(book, unit).extend(student, until - date if until else None)
+    write_penalties(course, unit)
 
 
 def penalises(course: Course, unit: str) -> bool:
-    return has_policy(course, unit) and gradebook.read(course, unit).due is not None
+    return LatePolicy(course, unit).exists and gradebook.read(course, unit).due is not None
 
 
 def require_zone(course: Course, unit: str) -> None:
     """Nobody loses points on a guess about which clock the LMS keeps."""
-    if times.course_zone(course.config) is None and has_policy(course, unit):
-        raise CourseError(
-            f"The LMS's times name no zone, and the late policy needs one: {times.SET_THE_ZONE}."
-        )
+    if times.course_zone(course.config) is None and LatePolicy(course, unit).exists:
+        raise CourseError(NO_ZONE)
 
 
-def settle(course: Course, unit: str) -> list[Standing]:
-    """The standings by today's zone and policy. The gradebook's penalties are made to agree."""
-    ledger, zone = receipts.load(course, unit), times.course_zone(course.config)
-    if any(receipt.counting.lms_clock for receipt in ledger.values()):
-        require_zone(course, unit)
-    places = [(receipt, course.submitted(unit, who)) for who, receipt in ledger.items()]
-    if sum(receipt.restamp(folder, zone) for receipt, folder in places):
-        receipts.save(course, unit, ledger)
-    found = standings(course, unit)
-    write_penalties(course, unit, found)
-    return found
-
-
-def write_penalties(course: Course, unit: str, found: list[Standing]) -> None:
-    entries = gradebook.read(course, unit).entries
+def write_penalties(course: Course, unit: str) -> list[Standing]:
+    """For other tools that read nbgrader's field. Nothing of ours does."""
+    found, entries = standings(course, unit), gradebook.read(course, unit).entries
     if penalties := {entries[s.student].id: s.late_penalty for s in found if s.score is not None}:
         with gradebook.writing(course) as book:
             Scores(book, unit).penalise(penalties)
+    return found

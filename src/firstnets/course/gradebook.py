@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Connection, NullPool, create_engine, inspect, select
+from sqlalchemy import Connection, NullPool, create_engine, delete, false, inspect, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from firstnets.course import marks
 from firstnets.course.clone import CONFIG, Course
+from firstnets.course.marks import Score, Subject
 from firstnets.errors import CourseError
 
 
@@ -32,14 +34,6 @@ class People(dict[str, Person]):
         return Person(who)
 
 
-class Score(NamedTuple):
-    """What one cell has been given."""
-
-    auto: float | None = None
-    by_hand: float | None = None
-    extra: float | None = None
-
-
 @dataclass(frozen=True)
 class Entry:
     """One student's notebook in the gradebook. Scores and comments are by grade id."""
@@ -50,6 +44,7 @@ class Entry:
     """With the student's extension."""
     scores: dict[str, Score] = field(default_factory=dict)
     comments: dict[str, str | None] = field(default_factory=dict)
+    subjects: dict[str, Subject] = field(default_factory=dict)
 
     @property
     def seconds_late(self) -> float:
@@ -72,7 +67,7 @@ class Book:
 
 
 def read(course: Course, unit: str = "") -> Book:
-    """In five queries, where nbgrader's objects would make thousands."""
+    """In a few queries, where nbgrader's objects would make thousands."""
     student, handed, book = api.Student, api.SubmittedAssignment, Book()
     with _connection(course) as db:
         if not inspect(db).has_table(student.__tablename__):
@@ -90,11 +85,17 @@ def read(course: Course, unit: str = "") -> Book:
         ):
             book.entries[who] = Entry(key, timestamp, due + extension if due and extension else due)
         entries = {entry.id: entry for entry in book.entries.values()}
-        scores = _by_cell(unit, api.Grade, "auto_score", "manual_score", "extra_credit")
+        scores = _by_cell(
+            unit, api.Grade, "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
+        )
         for key, name, *values in db.execute(scores):
             entries[key].scores[name] = Score(*values)
         for key, name, text in db.execute(_by_cell(unit, api.Comment, "manual_comment")):
             entries[key].comments[name] = text
+        if inspect(db).has_table(marks.TABLE.name):
+            ours = select(marks.TABLE).where(marks.TABLE.c.notebook_id.in_(entries))
+            for key, cells in db.execute(ours):
+                entries[key].subjects.update(marks.stored(cells))
     return book
 
 
@@ -104,6 +105,9 @@ def writing(course: Course) -> Iterator[api.Gradebook]:
     with _connection(course) as db:
         if not inspect(db).get_table_names():
             _stamp(db)
+        marks.TABLE.create(db, checkfirst=True)
+        # This changes nothing, but fails here if we may not write. nbgrader would log a traceback.
+        db.execute(delete(marks.TABLE).where(false()))
         db.commit()
         with api.Gradebook(course.directory.db_url, course.directory.course_id) as book:
             yield book
@@ -124,8 +128,8 @@ def _connection(course: Course) -> Iterator[Connection]:
     except DBAPIError as error:
         cause = " ".join(str(error.orig).split())
         raise CourseError(
-            f"The gradebook cannot be used: {cause}. Check that it can be reached, or restore it "
-            "from a backup."
+            f"The gradebook cannot be used: {cause}. Check that it can be reached and written to, "
+            "and that no other program is changing it. If it is damaged, restore it from a backup."
         ) from error
 
 

@@ -13,6 +13,7 @@ from firstnets.checks.recorded import Exercise
 from firstnets.course import Course
 from firstnets.errors import CourseError
 from firstnets.notebook.cells import grade_id, is_answer, is_test, points_of
+from firstnets.notebook.code import python
 
 HEADING = re.compile(r"^#+ (Exercise .*?) \((\d+(?:\.\d+)?) points?\)\s*$", re.MULTILINE)
 MARKER = re.compile(r"^[ \t]*#+ (BEGIN|END) SOLUTION[ \t]*(\n|$)", re.MULTILINE)
@@ -71,7 +72,7 @@ def _exercise(unit: str, heading: re.Match[str], cells: list[NotebookNode]) -> E
 
 def _function(source: str, name: str) -> str | None:
     """A function's parameters and steps, whatever its layout, docstring and decorators."""
-    for node in ast.parse(source).body:
+    for node in ast.parse(python(source) or "").body:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             body = node.body[1:] if ast.get_docstring(node) else node.body
             return "\n".join(map(ast.unparse, [node.args, *body]))

@@ -70,17 +70,19 @@ class Receipt:
         by_preference = [self.counting, *self.attempts[::-1]]
         return next((each for each in by_preference if each.lms != PLAIN), None)
 
-    def restamp(self, folder: Path, zone: tzinfo | None) -> bool:
-        """Bring timestamp.txt up to date, unless the instructor has edited it since."""
+    def new_stamp(self, folder: Path, zone: tzinfo | None) -> str:
+        """What timestamp.txt should now say, unless it does so or the instructor has edited it."""
         moment, path = self.timed.handed_in(zone), folder / TIMESTAMP
         stamp = f"{moment:%Y-%m-%d %H:%M:%S} UTC" if moment else ""
-        if stamp in ("", self.stamp) or not folder.is_dir():
-            return False
-        if path.exists() and path.read_text(encoding="utf-8") != self.stamp:
-            return False
-        path.write_text(stamp, encoding="utf-8")
-        self.stamp = stamp
-        return True
+        if stamp == self.stamp or not folder.is_dir():
+            return ""
+        return "" if path.exists() and path.read_bytes() != self.stamp.encode() else stamp
+
+    def restamp(self, folder: Path, zone: tzinfo | None) -> bool:
+        if stamp := self.new_stamp(folder, zone):
+            (folder / TIMESTAMP).write_text(stamp, encoding="utf-8")
+            self.stamp = stamp
+        return bool(stamp)
 
 
 def work_in(files: Contents) -> set[bytes]:
@@ -117,3 +119,9 @@ def load(course: Course, unit: str) -> dict[str, Receipt]:
 def save(course: Course, unit: str, receipts: dict[str, Receipt]) -> None:
     content = {student: asdict(receipt) for student, receipt in receipts.items()}
     write_whole(kept(course, unit) / "receipts.json", json.dumps(content, indent=1).encode())
+
+
+def restamp(course: Course, unit: str) -> None:
+    zone, found = times.course_zone(course.config), load(course, unit)
+    if sum(found[who].restamp(course.submitted(unit, who), zone) for who in found):
+        save(course, unit, found)

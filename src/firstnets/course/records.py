@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from firstnets.course.clone import Course
@@ -25,14 +25,13 @@ class Record:
     """Why there is no score, if there is none."""
     repairs: list[str] = field(default_factory=list)
     diagnoses: dict[str, str] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)
-    """A checksum of each answer that is marked by hand."""
 
 
 def read(folder: Path) -> Record | None:
     try:
-        return Record(**json.loads((folder / RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
+        stored = json.loads((folder / RECORD).read_bytes())
+        return Record(**{f.name: stored[f.name] for f in fields(Record)})
+    except (OSError, ValueError, TypeError, KeyError):
         return None
 
 

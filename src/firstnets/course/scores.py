@@ -1,15 +1,18 @@
 """Everything that grading writes to nbgrader's gradebook. Each function is one transaction."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 from nbgrader import api, utils
-from sqlalchemy import insert, select, update
+from sqlalchemy import delete, insert, select, update
 
+from firstnets.course import marks
+from firstnets.course.marks import Score, Subject
 from firstnets.errors import CourseError
-from firstnets.notebook.cells import Cell, grade_id, is_answer, is_marked_by_hand, role
+from firstnets.files import Contents
+from firstnets.notebook.cells import Cell, grade_id, is_answer, points_of, role
 
 KINDS = {api.GradeCell: utils.is_grade, api.SolutionCell: utils.is_solution}
 KINDS[api.TaskCell] = utils.is_task
@@ -61,7 +64,7 @@ def register(book: api.Gradebook, assignment: str, name: str, master: NotebookNo
 
 
 class Scores:
-    """The one writer of a unit's scores. It never changes a mark or comment given by hand."""
+    """The one writer of a unit's scores. It never loses a mark or comment given by hand."""
 
     def __init__(self, book: api.Gradebook, unit: str) -> None:
         self.db = book.db
@@ -73,38 +76,58 @@ class Scores:
         }
 
     def save(
-        self, student: str, timestamp: datetime | None, cells: list[Cell], changed: set[str]
-    ) -> str:
-        """Score an executed notebook, and return its entry's id.
-
-        `changed` names the answers that differ from those which the marker saw.
-        """
-        if self.db.scalar(select(api.Student.id).where(api.Student.id == student)) is None:
-            self.db.execute(insert(api.Student).values(id=student))
-        handed = self._row(
-            api.SubmittedAssignment, assignment_id=self.assignment, student_id=student
-        )
-        row = api.SubmittedAssignment
-        self.db.execute(update(row).where(row.id == handed).values(timestamp=timestamp))
+        self, student: str, timestamp: datetime | None, cells: list[Cell], files: Contents
+    ) -> tuple[str, list[str]]:
+        """Score an executed notebook. Returns its entry's id, and the marks now in doubt."""
+        handed = self._submission(student, timestamp=timestamp)
         entry = self._row(api.SubmittedNotebook, assignment_id=handed, notebook_id=self.notebook)
         grades, comments = {}, {}
         for cell in filter(grade_id, cells):
             name = grade_id(cell)
             if name in self.cells[api.Grade]:
                 score = score_of(cell)
-                waits = score is None and role(cell)["points"] > 0
+                waits = score is None and points_of(cell) > 0
                 grades[name] = {"auto_score": score, "needs_manual_grade": waits}
             if name in self.cells[api.Comment]:
                 blank = is_answer(cell) and checksum(cell) == role(cell).get("checksum")
                 comments[name] = {"auto_comment": "No response." if blank else None}
-        marked = select(api.BaseCell.name, api.Grade.needs_manual_grade).join(api.Grade.cell)
-        marked = marked.where(api.Grade.notebook_id == entry, api.Grade.manual_score.is_not(None))
-        for name, flagged in self.db.execute(marked):
-            grades[name]["needs_manual_grade"] = flagged or name in changed
+        doubtful = self._carry_over(entry, marks.subjects(cells, files), grades)
         self._write(api.Grade, entry, grades)
         self._write(api.Comment, entry, comments)
         self.db.commit()
-        return entry
+        return entry, doubtful
+
+    def remember(self, entry: str, subjects: dict[str, Subject]) -> None:
+        """Store what each cell's mark is about. It is part of whatever is committed next."""
+        self.db.execute(delete(marks.TABLE).filter_by(notebook_id=entry))
+        cells = {name: list(vars(subject).values()) for name, subject in subjects.items()}
+        self.db.execute(insert(marks.TABLE), {"notebook_id": entry, "cells": cells})
+
+    def _carry_over(
+        self, entry: str, subjects: dict[str, Subject], grades: dict[str, dict[str, Any]]
+    ) -> list[str]:
+        """Add to `grades` what becomes of the marks. They are read now, as marking may go on."""
+        before = marks.stored(
+            self.db.scalar(select(marks.TABLE.c.cells).filter_by(notebook_id=entry))
+        )
+        scores = self._read(api.Grade, entry, "manual_score", "extra_credit", "needs_manual_grade")
+        comments, doubtful = self._read(api.Comment, entry, "manual_comment"), []
+        for name, now in subjects.items():
+            old, [comment] = Score(None, *scores.get(name, ())), comments.get(name, [None])
+            subjects[name], new = marks.carry_over(before.get(name, Subject()), now, old, comment)
+            if name in grades and (old.is_marked or new.is_marked):
+                grades[name] |= {"manual_score": new.by_hand, "extra_credit": new.extra}
+                unscored = grades[name]["needs_manual_grade"] and new.by_hand is None
+                grades[name]["needs_manual_grade"] = new.flagged or unscored
+                doubtful += [name] * new.flagged
+        self.remember(entry, subjects)
+        return doubtful
+
+    def _read(self, table: Any, entry: str, *columns: str) -> dict[str, list[Any]]:
+        names = {key: name for name, key in self.cells[table].items()}
+        query = select(table.cell_id, *(getattr(table, column) for column in columns))
+        rows = self.db.execute(query.where(table.notebook_id == entry))
+        return {names[cell]: values for cell, *values in rows}
 
     def withdraw(self, entry: str | None) -> None:
         """The work could not be graded, so neither half-saved nor earlier scores may stand."""
@@ -113,9 +136,8 @@ class Scores:
             return
         grades = update(api.Grade).where(api.Grade.notebook_id == entry)
         self.db.execute(grades.values(auto_score=None))
-        self.db.execute(
-            grades.where(api.Grade.manual_score.is_(None)).values(needs_manual_grade=True)
-        )
+        unmarked = grades.filter_by(manual_score=None, extra_credit=None)
+        self.db.execute(unmarked.values(needs_manual_grade=True))
         self.db.commit()
 
     def penalise(self, penalties: dict[str, float]) -> None:
@@ -125,6 +147,19 @@ class Scores:
         if rows:
             self.db.execute(update(api.SubmittedNotebook), rows)
             self.db.commit()
+
+    def extend(self, student: str, by: timedelta | None) -> None:
+        """nbgrader's own way would add an empty notebook, which the formgrader offers to mark."""
+        self._submission(student, extension=by)
+        self.db.commit()
+
+    def _submission(self, student: str, **values: Any) -> str:
+        if self.db.scalar(select(api.Student.id).filter_by(id=student)) is None:
+            self.db.execute(insert(api.Student).values(id=student))
+        table = api.SubmittedAssignment
+        key = self._row(table, assignment_id=self.assignment, student_id=student)
+        self.db.execute(update(table).filter_by(id=key).values(**values))
+        return key
 
     def _row(self, table: Any, **keys: str) -> str:
         key = self.db.scalar(select(table.id).filter_by(**keys))
@@ -155,10 +190,6 @@ def score_of(cell: Cell) -> float | None:
 
 def checksum(cell: Cell) -> str:
     return utils.compute_checksum(from_dict({**cell, "outputs": []}))
-
-
-def written_answers(cells: list[Cell]) -> dict[str, str]:
-    return {grade_id(cell): checksum(cell) for cell in cells if is_marked_by_hand(cell)}
 
 
 def _tables(row: Any) -> list[Any]:

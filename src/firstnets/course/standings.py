@@ -6,14 +6,21 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from nbgrader.preprocessors import AssignLatePenalties
-
 from firstnets.checks.advice import explain
 from firstnets.checks.recorded import Exercise
-from firstnets.course import Course, gradebook, records
-from firstnets.course.gradebook import Entry, Score
+from firstnets.course import Course, gradebook, receipts, records
+from firstnets.course.gradebook import Entry
+from firstnets.course.lateness import LatePolicy
+from firstnets.course.marks import Score, Subject
 from firstnets.course.masters import HEADING
-from firstnets.notebook.cells import Cell, exercise_of, grade_id, points_of, role
+from firstnets.notebook.cells import (
+    Cell,
+    exercise_of,
+    grade_id,
+    is_marked_by_hand,
+    is_test,
+    points_of,
+)
 from firstnets.notebook.reading import read_file
 
 
@@ -36,7 +43,6 @@ class ExerciseResult:
     so_far: float
     """The same, but counting whatever part of it has a score already."""
     possible: float
-    by_hand: bool
     diagnosis: str | None
     """Where tests lost points: a known mistake's name, or a key of `advice.GENERAL`."""
     advice: str
@@ -68,11 +74,14 @@ class Standing:
     """The autograded notebook. None when `score` is None."""
 
     @property
+    def total(self) -> float | None:
+        """What every page and table shows: the score so far, less the late penalty."""
+        return None if self.score is None else self.score - self.late_penalty
+
+    @property
     def final(self) -> float | None:
         """The grade to export, or None if there is none yet."""
-        if self.state != State.GRADED or self.score is None:
-            return None
-        return self.score - self.late_penalty
+        return self.total if self.state == State.GRADED else None
 
 
 def standings(course: Course, unit: str) -> list[Standing]:
@@ -86,7 +95,8 @@ def standings(course: Course, unit: str) -> list[Standing]:
     max_score = sum(map(points_of, cells))
     policy = LatePolicy(course, unit)
     entries = gradebook.read(course, unit).entries
-    handed_in = set(course.students(unit))
+    handed_in, name = set(course.students(unit)), f"{unit}.ipynb"
+    collected = receipts.load(course, unit)
 
     def standing(student: str) -> Standing:
         entry, folder = entries.get(student), course.autograded(unit, student)
@@ -102,21 +112,28 @@ def standings(course: Course, unit: str) -> list[Standing]:
         files = course.files_in(course.submitted(unit, student))
         if record.fingerprint != records.fingerprint(master, files):
             return unscored("the work or the master has changed since it was graded")
+        receipt = collected.get(student)
+        if receipt and receipt.new_stamp(course.submitted(unit, student), policy.zone):
+            return unscored("its time of hand-in has changed since it was graded")
         if record.problem:
             return unscored(record.problem, State.NEEDS_ATTENTION)
-        if entry is None or entry.id != record.entry or not (folder / f"{unit}.ipynb").is_file():
+        if entry is None or entry.id != record.entry or not _is_whole(entry, cells, folder / name):
             return unscored("its grades or its autograded notebook have been removed")
         results = [
-            _result(name, group, checks.get(name) or Exercise(name, name), record, entry)
-            for name, group in exercises.items()
+            _result(group, checks.get(key) or Exercise(key, key), record, entry)
+            for key, group in exercises.items()
         ]
-        results = [r for r in results if r.possible or r.earned or r.comments]
-        waiting = [result.name for result in results if result.earned is None]
-        score = sum(result.so_far for result in results)
+        results = [r for r in results if r.possible or r.earned != 0 or r.comments]
+        waiting = [
+            grade_id(cell) + " (it has changed since it was marked)" * _is_in_doubt(cell, entry)
+            for cell in cells
+            if _earned(cell, entry) is None
+        ]
+        score, doubt = sum(result.so_far for result in results), policy.doubt(receipt, entry)
         return Standing(
             student,
-            State.AWAITS_MARKING if waiting else State.GRADED,
-            f"to be marked by hand: {', '.join(waiting)}" if waiting else "",
+            State.AWAITS_MARKING if waiting else State.NEEDS_ATTENTION if doubt else State.GRADED,
+            f"to be marked by hand: {', '.join(waiting)}" if waiting else doubt,
             True,
             max_score,
             score,
@@ -125,55 +142,59 @@ def standings(course: Course, unit: str) -> list[Standing]:
             entry.timestamp,
             tuple(record.repairs),
             tuple(results),
-            folder / f"{unit}.ipynb",
+            folder / name,
         )
 
     return [standing(student) for student in sorted(handed_in | set(entries))]
 
 
-class LatePolicy:
-    """The course's `AssignLatePenalties.plugin_class`, called as nbgrader calls it."""
+def _is_whole(entry: Entry, cells: list[Cell], notebook: Path) -> bool:
+    scores = (entry.scores.get(grade_id(cell), Score()) for cell in filter(is_test, cells))
+    return notebook.is_file() and all(score.auto is not None for score in scores)
 
-    def __init__(self, course: Course, unit: str) -> None:
-        self.step = AssignLatePenalties(config=course.config)
-        self.step.assignment_id = self.step.notebook_id = unit
-        self.step.db_url = course.directory.db_url
-        self.step.init_plugin()
 
-    def penalty(self, student: str, score: float, seconds_late: float) -> float:
-        if seconds_late <= 0:
-            return 0
-        self.step.student_id = student
-        penalty = self.step.plugin_inst.late_submission_penalty(student, score, seconds_late)
-        return max(0, min(penalty or 0, score))
+def _is_in_doubt(cell: Cell, entry: Entry) -> bool:
+    subject = entry.subjects.get(grade_id(cell), Subject())
+    return subject.awaits_review(entry.scores.get(grade_id(cell), Score()))
+
+
+def _earned(cell: Cell, entry: Entry) -> float | None:
+    """None until a marker has dealt with it."""
+    score = entry.scores.get(grade_id(cell), Score())
+    if _is_in_doubt(cell, entry):
+        return None
+    if not points_of(cell):
+        return score.extra or 0
+    return None if score.auto is None and score.by_hand is None else score.points
+
+
+def _comment(cell: Cell, entry: Entry) -> str:
+    text = entry.comments.get(grade_id(cell)) or ""
+    if not (text.strip() and entry.subjects.get(grade_id(cell), Subject()).is_old(text)):
+        return text
+    return f"*On an earlier version of your answer:*\n\n{text}"
 
 
 def _result(
-    name: str,
-    cells: list[Cell],
-    exercise: Exercise,
-    record: records.Record,
-    entry: Entry,
+    cells: list[Cell], exercise: Exercise, record: records.Record, entry: Entry
 ) -> ExerciseResult:
-    earned, waiting = 0.0, False
-    for cell in cells:
-        auto, manual, extra = entry.scores.get(grade_id(cell), Score())
-        score = auto if manual is None else manual
-        waiting |= score is None and points_of(cell) > 0
-        earned += 0 if score is None else score + (extra or 0)
-    possible = sum(map(points_of, cells))
-    code = record.diagnoses.get(name) if earned < possible else None
+    parts = [_earned(cell, entry) for cell in cells]
+    earned, possible, waiting = sum(filter(None, parts)), sum(map(points_of, cells)), None in parts
+    written = [entry.scores.get(grade_id(c), Score()) for c in cells if is_marked_by_hand(c)]
+    # nbgrader scores a written answer only if it is blank.
+    blank = not (earned or waiting) and any(score.auto == 0 for score in written)
+    code = record.diagnoses.get(exercise.name, "not-attempted" if blank else None)
+    code = code if earned < possible else None
     heading = next(filter(None, (HEADING.search(cell["source"]) for cell in cells)), None)
-    said = (entry.comments.get(grade_id(cell)) for cell in cells)
+    in_doubt = any(_is_in_doubt(cell, entry) for cell in cells)
     return ExerciseResult(
-        name,
+        exercise.name,
         heading[1] if heading else exercise.title,
         exercise.section,
         None if waiting else earned,
         earned,
         possible,
-        any(points_of(c) and (role(c).get("solution") or role(c).get("task")) for c in cells),
         code,
         explain(exercise, code) if code else "",
-        tuple(text for text in said if text and text.strip()),
+        () if in_doubt else tuple(filter(str.strip, (_comment(cell, entry) for cell in cells))),
     )

@@ -1,6 +1,7 @@
 """Run the cells of a repaired notebook, and start again after a crash."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -9,7 +10,13 @@ from threading import Event
 from firstnets.errors import CourseError
 from firstnets.execution.limits import Limits, Stopped
 from firstnets.notebook.cells import Cell, exercise_of, is_test
-from firstnets.notebook.order import overwriting, with_strays, worth_running
+from firstnets.notebook.order import (
+    include,
+    overwriting,
+    with_edited_helpers,
+    with_strays,
+    worth_running,
+)
 from firstnets.notebook.outputs import Output, error, errors
 
 Interpreter = Callable[[str, str, Callable[[], None]], list[Output]]
@@ -56,6 +63,9 @@ class Runner:
         """
         run = self.run(self.order)
         tests = [i for i in self.order if is_test(self.cells[i])]
+        if not all(map(run.passed, tests)):
+            order = with_edited_helpers(self.cells, self.order)
+            run = self.better(run, order, "used their version of a given cell")
         failing = {exercise_of(self.cells[i]) for i in tests if not run.passed(i)}
         for name in sorted(failing):
             order = with_strays(self.cells, self.order, name)
@@ -68,22 +78,28 @@ class Runner:
         return run
 
     def better(self, run: Run, order: list[int], note: str, on_a_tie: bool = False) -> Run:
-        """A run in another order, if it passes every test that `run` did, and more."""
+        """Run in another order, and give each exercise the run that passes more of its tests."""
         if order == self.order:
             return run
         second, tests = self.run(order), [i for i in order if is_test(self.cells[i])]
-        before, after = ({i for i in tests if r.passed(i)} for r in (run, second))
-        if after > before or (after == before and on_a_tie):
+        gain = Counter[str]()
+        for i in tests:
+            gain[exercise_of(self.cells[i])] += second.passed(i) - run.passed(i)
+        if not -gain and (+gain or on_a_tie):  # It is worse for none, so later runs start from it.
             second.notes, self.order = [*run.notes, note], order
             return second
+        if +gain:
+            run.notes.append(note)
+            run.outputs |= {
+                i: second.outputs.get(i, []) for i in tests if gain[exercise_of(self.cells[i])] > 0
+            }
         return run
 
     def as_far_as(self, wanted: Collection[int], *, tests: bool) -> Run:
         """Reach the cells `wanted`. Without `tests`, the interpreter never sees a hidden line."""
         order = list(self.order)
         for place in sorted(set(wanted) - set(order)):
-            earlier = [i for i in order if i < place]
-            order.insert(order.index(max(earlier)) + 1 if earlier else 0, place)
+            include(order, place)
         end = max(map(order.index, wanted))
         return self.run([i for i in order[: end + 1] if tests or not is_test(self.cells[i])])
 

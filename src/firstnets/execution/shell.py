@@ -9,6 +9,7 @@ from typing import Any
 
 import firstnets
 from firstnets.checks import runs
+from firstnets.execution import tampering
 
 INSTALLS = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?(install|add)\b"
@@ -16,6 +17,7 @@ INSTALLS = re.compile(
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 # After a `%reset` a student runs the cells above it again, which a run from top to bottom does not.
 IGNORED_MAGICS = (*INSTALLERS, "matplotlib", "pdb", "debug", "reset", "reset_selective", "xdel")
+CALLED_BY_TESTS = ("check", "hidden_test", "same", "stand_in")
 MOST_PROMPTS = 100
 CALLS_AND_LOOPS = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
 
@@ -31,9 +33,10 @@ class Unattended(ast.NodeTransformer):
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.mode, self.prompts, self.folder = "test", 0, Path.cwd()
-        self.checks = {name: getattr(firstnets, name) for name in ("check", "hidden_test", "same")}
         runs.follow(on=False)
         vars(firstnets)["progress"] = lambda unit: None  # It would run every check a second time.
+        self.checks = {name: getattr(firstnets, name) for name in CALLED_BY_TESTS}
+        self.seal, self.altered = tampering.Seal(self.folder), False
         # Last, so that a student's own modules are found but their numpy.py hides nothing.
         sys.path[:] = [*(p for p in sys.path if p not in ("", str(self.folder))), str(self.folder)]
         sys.dont_write_bytecode = True
@@ -54,6 +57,7 @@ class Unattended(ast.NodeTransformer):
             os.chdir(self.folder)
             sys.modules["firstnets"] = firstnets
             vars(firstnets).update(self.checks)
+            self.altered = self.seal.is_broken()
 
     def heed_semicolon(self, cell: Any) -> None:
         """IPython looks for the `;` that hides a value in its history, and none is kept."""
@@ -74,6 +78,8 @@ class Unattended(ast.NodeTransformer):
         return ""
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
+        if self.altered:
+            return ast.parse(f"raise RuntimeError({tampering.ALTERED!r})")
         if self.mode == "definitions":
             node.body = list(filter(_only_defines, node.body))
             self.mode = "lenient"  # In a kernel, the call to `expect` comes through here too.

@@ -1,36 +1,26 @@
 """Grade a class. This process alone writes, to autograded/ and the gradebook."""
 
-import json
-import mimetypes
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import filelock
-from nbgrader.api import Gradebook
-from nbgrader.utils import rmtree
 from sqlalchemy.exc import DBAPIError
 
-from firstnets.authoring import recording
-from firstnets.checks.advice import known_code
-from firstnets.course import TIMESTAMP, Course, deadlines, gradebook, masters, records, times
-from firstnets.course.records import Record
-from firstnets.course.scores import Scores, register, written_answers
+from firstnets.course import (
+    Course,
+    deadlines,
+    gradebook,
+    receipts,
+)
 from firstnets.course.standings import Standing, standings
 from firstnets.errors import CourseError
-from firstnets.execution.limits import MEGABYTE
-from firstnets.files import write_all
 from firstnets.grading import master, workers
 from firstnets.grading.examine import Examined
-from firstnets.notebook.choosing import is_notebook
-from firstnets.notebook.reading import MAX_MEGABYTES
-
-MAX_FILES = 2000
+from firstnets.grading.writer import Submission, Writer
 
 
 @dataclass(frozen=True)
@@ -39,14 +29,6 @@ class Graded:
     """Of everyone asked for who has handed something in."""
     fresh: list[str]
     """The students whose work was looked at in this run."""
-
-
-@dataclass(frozen=True)
-class Submission:
-    student: str
-    fingerprint: str
-    files: dict[str, bytes]
-    timestamp: datetime | None
 
 
 def grade(
@@ -66,6 +48,7 @@ def grade(
     chosen = _chosen(course, unit, students)
     with _alone(course, unit), gradebook.writing(course) as book:
         writer = Writer(course, unit, book)
+        receipts.restamp(course, unit)
         due = [
             standing.student
             for standing in standings(course, unit)
@@ -78,86 +61,8 @@ def grade(
                 for warning in sorted(team.warnings):
                     warn(warning)
                 list(progress(_work_through(due, team, writer), len(due)))
-        found = [standing for standing in standings(course, unit) if standing.student in chosen]
-        deadlines.write_penalties(course, unit, found)
-    return Graded(found, due)
-
-
-class Writer:
-    """Reads submissions, and stores what came of them so that a kill at any point does no harm."""
-
-    def __init__(self, course: Course, unit: str, book: Gradebook) -> None:
-        if course.key(unit).is_file():
-            recording.record(course, unit)
-        self.course, self.unit, self.blank = course, unit, masters.blanked(course, unit)
-        self.prepared = master.prepared(course, unit, self.blank)
-        register(book, unit, unit, self.blank)
-        self.scores, self.entries = Scores(book, unit), gradebook.read(course, unit).entries
-        self.master = records.master_fingerprint(course, unit)
-        self.exercises = course.exercises(unit)
-
-    def paths(self, student: str) -> dict[str, Path]:
-        return self.course.files_in(self.course.submitted(self.unit, student))
-
-    def read(self, student: str) -> Submission:
-        if student != student.encode(errors="replace").decode():
-            raise CourseError("The name of this student's folder is not UTF-8 text. Rename it.")
-        os.scandir(self.course.submitted(self.unit, student)).close()  # May we read it?
-        paths = self.paths(student)
-        size = sum(path.stat().st_size for path in paths.values())
-        if len(paths) > MAX_FILES or size > MAX_MEGABYTES * MEGABYTE:
-            raise CourseError(
-                f"It holds over {MAX_FILES} files or {MAX_MEGABYTES} MB. Remove what is not needed."
-            )
-        fingerprint = records.fingerprint(self.master, paths)
-        files = {name: path.read_bytes() for name, path in paths.items()}
-        timestamp = times.read_timestamp(files.get(TIMESTAMP, b""), self.course.config)
-        return Submission(student, fingerprint, files, timestamp)
-
-    def store(self, submission: Submission, examined: Examined) -> None:
-        folder, old = self.clear(submission.student)
-        notebook = {**self.blank, "cells": examined.cells, "nbformat_minor": 5}
-        files = {
-            name: content
-            for name, content in submission.files.items()
-            if not (is_notebook(name, content) or name.startswith(records.RECORD) or _is_page(name))
-        }
-        files |= self.prepared.files | {f"{self.unit}.ipynb": json.dumps(notebook).encode()}
-        write_all(folder, files)
-        answers = written_answers(examined.cells)
-        changed = {
-            name for name in answers if old.answers.get(name, answers[name]) != answers[name]
-        }
-        entry = self.scores.save(submission.student, submission.timestamp, examined.cells, changed)
-        repairs = examined.repairs + [
-            f"changed since the last grading: {n}" for n in sorted(changed)
-        ]
-        diagnoses = {
-            name: known_code(self.exercises.get(name), code)
-            for name, code in examined.diagnoses.items()
-        }
-        record = Record(submission.fingerprint, entry, "", repairs, diagnoses, answers)
-        records.write(folder, record)
-
-    def set_aside(self, student: str, problem: Exception) -> None:
-        folder, old = self.clear(student)
-        self.scores.withdraw(self.entries[student].id if student in self.entries else None)
-        cause = str(problem) if isinstance(problem, CourseError) else f"Grading failed: {problem!r}"
-        if isinstance(problem, OSError) and problem.filename:
-            cause = f"{problem.filename}: {problem.strerror}."
-        fingerprint = records.fingerprint(self.master, self.paths(student))
-        records.write(folder, replace(old, fingerprint=fingerprint, problem=cause))
-
-    def clear(self, student: str) -> tuple[Path, Record]:
-        """Empty a student's folder, but for what the next run must know if this one is cut off."""
-        folder = self.course.autograded(self.unit, student)
-        old = Record("", answers=(records.read(folder) or Record("")).answers)
-        if folder.exists():
-            rmtree(str(folder))
-        folder.mkdir(parents=True)
-        if old.answers:
-            records.write(folder, old)
-        return folder, old
+        found = deadlines.write_penalties(course, unit)
+    return Graded([standing for standing in found if standing.student in chosen], due)
 
 
 def _work_through(due: list[str], team: workers.Workers, writer: Writer) -> Iterator[str]:
@@ -219,11 +124,6 @@ def _misplaced(course: Course, unit: str) -> list[Path]:
         if (path.name == number or path.name.lower().startswith(unit.lower()))
         and not course.submitted(unit, path.parent.name).is_dir()
     )
-
-
-def _is_page(name: str) -> bool:
-    """The formgrader serves what is in autograded/, and HTML, SVG or XML can hold a script."""
-    return (mimetypes.guess_type(name)[0] or "").endswith(("html", "xml"))
 
 
 @contextmanager

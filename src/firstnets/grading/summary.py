@@ -19,4 +19,6 @@ def summary(unit: str, graded: Graded) -> Iterator[str]:
     repaired = [f"{s.student}: {'; '.join(s.repairs)}" for s in fresh if s.repairs]
     yield from section(f"Repaired: {len(repaired)}", repaired)
     held = [f"{s.student}: {s.reason}" for s in graded.standings if s.score is None]
+    timeless = [f"{s.student}: {s.reason}" for s in scored if s.state == State.NEEDS_ATTENTION]
+    yield from section(f"With no final grade yet: {len(timeless)}", timeless)
     yield from section(f"Needing attention, with no score: {len(held)}", held)

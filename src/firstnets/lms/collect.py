@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from firstnets.course import TIMESTAMP, Course, deadlines, gradebook, receipts, roster, times
+from firstnets.course.lateness import GIVE_THE_TIME
 from firstnets.course.receipts import CANVAS, MOODLE, PLAIN, Attempt, Receipt
 from firstnets.errors import CourseError
 from firstnets.files import Contents, decode, write_all
@@ -277,7 +278,7 @@ def _advice(
     if not untimed or not deadlines.penalises(course, unit):
         return ""
     if late:
-        return f"Canvas marks {late} as late, but not by how much. {deadlines.GIVE_THE_TIME}"
+        return f"Canvas marks {late} as late, but not by how much. {GIVE_THE_TIME}"
     if untimed[0].lms == CANVAS:
         return ""
     way = (

@@ -10,8 +10,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from firstnets.course import Course, deadlines, gradebook, receipts, roster, times
 from firstnets.course.gradebook import Person
+from firstnets.course.lateness import LatePolicy
 from firstnets.course.receipts import BRIGHTSPACE, CANVAS, MOODLE, PLAIN
-from firstnets.course.standings import LatePolicy, Standing, State
+from firstnets.course.standings import Standing, State, standings
 from firstnets.errors import CourseError
 from firstnets.lms import gradebooks, matching
 from firstnets.lms.gradebooks import Column, LmsGradebook, Row
@@ -53,15 +54,11 @@ class Export:
 
 def grades(course: Course, unit: str) -> list[Grade]:
     """For everyone who handed something in."""
-    standings = deadlines.settle(course, unit)
-    ledger, people = receipts.load(course, unit), gradebook.read(course).people
-    penalised, found = deadlines.penalises(course, unit), []
-    for standing in filter(lambda standing: standing.handed_in, standings):
+    ledger, people, found = receipts.load(course, unit), gradebook.read(course).people, []
+    if any(receipt.counting.lms_clock for receipt in ledger.values()):
+        deadlines.require_zone(course, unit)
+    for standing in filter(lambda standing: standing.handed_in, standings(course, unit)):
         who, receipt = standing.student, ledger.get(standing.student)
-        late = penalised and receipt and receipt.timed.late and not standing.timestamp
-        if late and standing.state == State.GRADED:
-            reason = f"Canvas marks it late, but not by how much. {deadlines.GIVE_THE_TIME}"
-            standing = replace(standing, state=State.NEEDS_ATTENTION, reason=reason)
         source = receipt.from_lms if receipt else None
         lms, label = (source.lms, source.label) if source else (PLAIN, "")
         called = (receipt and receipt.name) or people[who].name

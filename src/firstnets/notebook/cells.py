@@ -54,3 +54,8 @@ def is_theirs(cell: Cell) -> bool:
 def as_typed(cell: Cell) -> str:
     """The text, from before `markup.make_safe` changed it."""
     return str(cell["metadata"].get("firstnets", {}).get("typed", cell["source"]))
+
+
+def redefines(cell: Cell) -> set[str]:
+    """In a repaired notebook: the helpers that a student's version of a given cell changes."""
+    return set(cell["metadata"].get("firstnets", {}).get("redefines", ()))

@@ -12,8 +12,8 @@ from functools import lru_cache
 MAGIC = re.compile(r"^([ \t]*)((\w+ *= *)?[%!?].*|[\w.]+\?+ *)$", re.MULTILINE)
 AWAIT = re.compile(r"\b(await|async) +")
 STAR = "*"
-"""Stands among the defined names for those of a `from module import *`."""
-STAR_IMPORT = re.compile(r"^[ \t]*from [\w.]+ import *\*", re.MULTILINE)
+"""Stands among the defined names for those of a `from module import *` or a `%run`."""
+STAR_IMPORT = re.compile(r"^[ \t]*(from [\w.]+ import *\*|%run\b)", re.MULTILINE)
 LONGEST = 200_000  # Characters. Anything longer is pasted data, and slow to parse.
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -69,6 +69,13 @@ def additions(edited: str, given: str) -> str:
         if is_new and (is_import or not about.defined & taken):
             added.append(statement)
     return "\n".join(added)
+
+
+def changes(edited: str, given: str) -> set[str]:
+    """The names to which an edited cell gives another meaning than the given cell does."""
+    steps = [ast.parse(python(source) or "", "<cell>").body for source in (given, edited)]
+    changed = set(map(ast.unparse, steps[1])) - set(map(ast.unparse, steps[0]))
+    return {name for step in changed for name in names(step).defined & names(given).defined}
 
 
 def rejoin(pieces: list[str]) -> tuple[int, str]:

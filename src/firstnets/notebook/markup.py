@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 from xml.etree.ElementTree import tostring
 
 import nh3
@@ -17,12 +17,12 @@ from nbconvert.filters.markdown_mistune import MarkdownWithMath
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from firstnets.notebook import pictures
 from firstnets.notebook.cells import Cell, as_typed
 from firstnets.notebook.outputs import picture
 
 MAX_CHARACTERS = 20_000
 """A longer cell is shown whole but plain, since parsing some text takes quadratic time."""
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment)(?![a-zA-Z])")
 
 MATHML = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
@@ -57,11 +57,22 @@ class Renderer(HTMLRenderer):
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         described = nh3.clean(text, tags=set()).replace('"', "&quot;") or "A picture"
-        bundle = self.attachments.get(unquote(url.removeprefix("attachment:")), {})
-        for kind in PICTURES:
+        bundle = self.attachments.get(pictures.name_of(url), {})
+        for kind in pictures.KINDS:
             if isinstance(bundle, dict) and (data := picture(bundle.get(kind))):
                 return f'<img src="data:{kind};base64,{data}" alt="{described}">'
         return f"<em>[{described}: not stored in the notebook]</em>"
+
+    def inline_html(self, text: str) -> str:
+        """An `img` tag that names an attached picture is shown. Its size is left to the page."""
+        for tag in pictures.IMG.finditer(text):
+            if pictures.name_of(tag[1]) in self.attachments:
+                before, after = text[: tag.start()], self.inline_html(text[tag.end() :])
+                return html.escape(before) + self.image("", tag[1]) + after
+        return html.escape(text)
+
+    def block_html(self, text: str) -> str:
+        return f"<p>{self.inline_html(text.strip())}</p>\n"
 
     def inline_math(self, body: str) -> str:
         return formula(body, "inline")
@@ -83,12 +94,6 @@ def make_safe(cell: Cell) -> None:
         cell["metadata"]["firstnets"]["typed"] = cell["source"]
         # On one line, since after an empty one a Markdown renderer would start to parse again.
         cell["source"] = f"<div>{shown(cell)}</div>".replace("\n", "&#10;")
-    kept = {
-        name: {kind: data for kind in PICTURES if (data := picture(forms.get(kind)))}
-        for name, forms in cell.pop("attachments", {}).items()
-        if isinstance(forms, dict)
-    }
-    cell |= {"attachments": kept} if kept else {}
 
 
 def shown(cell: Cell) -> Markup:
@@ -104,7 +109,7 @@ def _prose(source: str, attachments: Mapping[str, Any]) -> Markup:
     if len(source) > MAX_CHARACTERS:
         return _plain(source)
     for name in attachments:  # A space would end the link.
-        source = source.replace(f"attachment:{name}", f"attachment:{quote(name)}")
+        source = source.replace(f"{name})", f"{quote(name)})") if " " in name else source
     try:
         rendered = MarkdownWithMath(Renderer(attachments)).render(source)
     except RecursionError:

@@ -11,6 +11,7 @@ from firstnets.notebook.cells import (
     is_demo,
     is_test,
     is_theirs,
+    redefines,
 )
 from firstnets.notebook.code import STAR, Names, names
 
@@ -22,7 +23,7 @@ def worth_running(cells: list[Cell], optional: Collection[int]) -> list[int]:
 
     Those run only if another cell needs a name from them.
     """
-    code = {i: cell for i, cell in enumerate(cells) if is_code(cell)}
+    code = {i: cell for i, cell in enumerate(cells) if is_code(cell) and not redefines(cell)}
     tested = {name for cell in cells if is_test(cell) for name in names(cell["source"]).used}
     put_off = {i for i in optional if not names(code[i]["source"]).defined & tested}
     demos = [i for i, cell in code.items() if is_demo(cell) or i in put_off]
@@ -81,6 +82,21 @@ def _helpers(answer: int, theirs: dict[int, Names], known: set[str]) -> list[int
         missing |= {STAR} if missing - BUILTINS else set()
         found += [k for k in theirs if k not in found and theirs[k].defined & missing]
     return sorted(found[1:])
+
+
+def with_edited_helpers(cells: list[Cell], order: list[int]) -> list[int]:
+    """An order in which the student's versions of given cells run, each after the original."""
+    order, used = list(order), {name for i in order for name in names(cells[i]["source"]).used}
+    for place, cell in enumerate(cells):
+        if redefines(cell) & used:
+            include(order, place)
+    return order
+
+
+def include(order: list[int], place: int) -> None:
+    """Put a cell into an order, after the nearest one above it."""
+    earlier = [i for i in order if i < place]
+    order.insert(order.index(max(earlier)) + 1 if earlier else 0, place)
 
 
 def overwriting(cells: list[Cell], order: list[int]) -> dict[int, str]:

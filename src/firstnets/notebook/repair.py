@@ -7,6 +7,7 @@ the answer cells. Their other cells follow whichever known cell they followed be
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any
 
 from firstnets.notebook import code
@@ -14,6 +15,11 @@ from firstnets.notebook.cells import Cell, grade_id, is_answer, is_code, is_mark
 
 MOST_PIECES = 30
 PROSE_WORDS = 15
+KEPT = ("id", "cell_type", "source", "metadata", "outputs", "attachments")
+ALIAS = """# The course has renamed this exercise.
+{new} = {old}
+if callable({new}):
+    {old} = lambda *arguments, **options: {new}(*arguments, **options)"""
 
 
 @dataclass(frozen=True)
@@ -42,8 +48,10 @@ class _Repair:
         self.noted: dict[str, list[str]] = defaultdict(list)
         by_name = {grade_id(slot): s for s, slot in enumerate(skeleton) if grade_id(slot)}
         by_id = {slot["id"]: s for s, slot in enumerate(skeleton) if "id" in slot}
-        self.cells = [
-            {**cell, "slot": by_name.get(grade_id(cell), by_id.get(str(cell.get("id"))))}
+        by_name |= {old: by_name[new] for old, new in _renamed(cells, skeleton).items()}
+        self.cells: list[Cell] = [
+            {key: cell[key] for key in KEPT if key in cell}
+            | {"slot": by_name.get(grade_id(cell), by_id.get(str(cell.get("id"))))}
             for cell in cells
         ]
         self.held: dict[int, int] = {}
@@ -189,7 +197,7 @@ class _Repair:
     def gather(self, s: int, found: list[int]) -> None:
         """A marker must see the whole of an answer in its one cell."""
         pieces = [self.cells[i] for i in found]
-        texts = dict.fromkeys(piece.get("own", piece["source"]) for piece in pieces)
+        texts = dict.fromkeys(piece.get("own") or piece["source"] for piece in pieces)
         pictures = {name: data for piece in pieces for name, data in _pictures(piece).items()}
         first = pieces[0]
         first.update(own=first.get("own", first["source"]), attachments=pictures)
@@ -201,7 +209,10 @@ class _Repair:
             self.used.discard(found[0])
 
     def free_additions(self) -> None:
-        """What the student wrote into a given cell becomes a cell of their own, after it."""
+        """What the student wrote into a given cell becomes a cell of their own, after it.
+
+        If they changed one of its helpers, their whole version follows, to fall back on.
+        """
         cells = []
         for cell in self.cells:
             cells.append(cell)
@@ -215,7 +226,11 @@ class _Repair:
                     added = code.additions(edited, given)
                 else:
                     added = edited.partition(given)[2].strip() if given else ""
-                cells.append({"cell_type": cell["cell_type"], "source": added, "slot": None})
+                new: Cell = {"cell_type": cell["cell_type"], "metadata": {}, "slot": None}
+                cells.append(new | {"source": added})
+                is_helper = is_code(cell) and not is_test(self.skeleton[s])
+                if is_helper and (changed := code.changes(edited, given)):
+                    cells.append(new | {"source": edited, "redefines": sorted(changed)})
         self.cells = cells
 
     def copies(self, s: int) -> int:
@@ -228,7 +243,7 @@ class _Repair:
         for i, cell in enumerate(self.cells):
             anchor = slot_of.get(i, anchor)
             if i in loose:
-                source = cell.get("own", cell["source"])
+                source = cell.get("own") or cell["source"]
                 following[anchor].append(_cell(cell["cell_type"], source, cell, {}, True))
 
         cells: list[Cell] = []
@@ -245,6 +260,9 @@ class _Repair:
             source = (theirs if filled else slot)["source"]
             cell = _cell(slot["cell_type"], source, theirs, slot["metadata"], is_answer(slot))
             cells.append({key: slot[key] for key in ("id", "attachments") if key in slot} | cell)
+            old, new = grade_id(theirs) if filled else "", grade_id(slot)
+            if is_code(slot) and old != new and _defined(cell) & {old, new} == {old}:
+                cells.append(_cell("code", ALIAS.format(old=old, new=new), {}, {}, True))
             waiting += following[s]
         cells += waiting
         for number, cell in enumerate(cells):
@@ -252,8 +270,30 @@ class _Repair:
         return Repaired(cells, [_note(*item) for item in self.noted.items()], answered)
 
 
+def _renamed(cells: list[Cell], skeleton: list[Cell]) -> dict[str, str]:
+    """The skeleton's grade id for each of the student's that it no longer has.
+
+    An answer is taken to be renamed if it stands where one that the student lacks now stands.
+    """
+    theirs, ours = (
+        [*dict.fromkeys(map(grade_id, filter(is_answer, c)))] for c in (cells, skeleton)
+    )
+    pairs: dict[str, str] = {}
+    for change, a, b, c, d in SequenceMatcher(None, theirs, ours).get_opcodes():
+        if change == "replace" and b - a == d - c:
+            pairs |= {o: n for o, n in zip(theirs[a:b], ours[c:d], strict=True) if o not in ours}
+    names = [grade_id(slot) for slot in skeleton]
+    return {
+        old + name.removeprefix(new): name
+        for old, new in pairs.items()
+        for name in names
+        if name.partition("-")[0] == new and new not in theirs
+    }
+
+
 def _cell(kind: str, source: str, saved: Cell, metadata: dict[str, Any], theirs: bool) -> Cell:
-    metadata = {**metadata, "firstnets": {"student": theirs}}
+    ours = {"student": theirs} | ({"redefines": saved["redefines"]} if "redefines" in saved else {})
+    metadata = {**metadata, "firstnets": ours}
     cell: Cell = {"cell_type": kind, "source": source, "metadata": metadata}
     if kind == "code":
         cell |= {"execution_count": None, "outputs": saved.get("outputs", [])}

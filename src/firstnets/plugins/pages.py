@@ -1,20 +1,24 @@
 """Our feedback page and our Markdown, for nbgrader's commands and the formgrader."""
 
 import shutil
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from nbconvert.exporters import HTMLExporter
-from nbgrader.converters import GenerateFeedback
 from nbgrader.exchange import default
 from nbgrader.utils import notebook_hash
 
 from firstnets.course import Course
+from firstnets.course.standings import State
+from firstnets.errors import CourseError
 from firstnets.notebook import markup
 from firstnets.plugins.exchange import Root
-from firstnets.reports.feedback import Feedback
+from firstnets.plugins.units import TakesUnits, students_asked_for
+from firstnets.reports import feedback
+from firstnets.wording import count, listing
 
 
 @pass_context
@@ -27,39 +31,38 @@ def markdown(context: Context, source: str) -> str:
     return str(markup.shown(cell) if cell.get("source") == source else markup.prose(source))
 
 
-class FeedbackPage(HTMLExporter):
-    """For `GenerateFeedback.exporter_class`. nbgrader makes a new one for each run."""
+class FeedbackPage(TakesUnits, HTMLExporter):
+    def take(self, unit: str) -> str | None:
+        if stale := _write(self.course, unit, self.parent.log):
+            return f"Autograde {listing(stale)}, and generate their feedback again."
+        return None
 
-    def __init__(self, parent: GenerateFeedback, **options: Any) -> None:
-        super().__init__(parent=parent, **options)
-        self.course = Course.of(parent)
-        self.units: dict[str, Feedback] = {}
 
-    def from_filename(self, filename: str, resources: Any = None, **kw: Any) -> tuple[Any, Any]:
-        unit, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        if not self.course.master(unit).is_file():
-            self.log.warning("%s is not a unit, so its page is nbgrader's, with all tests.", unit)
-            return super().from_filename(filename, resources, **kw)
-        if unit not in self.units:
-            self.units[unit] = Feedback(self.course, unit)
-        page = self.units[unit].page(student)
-        # nbgrader has copied here whatever lies beside the autograded notebook.
-        autograded, folder = Path(filename).parent, self.course.feedback(unit, student).parent
-        for path in autograded.rglob("*"):
-            if path.is_file():
-                (folder / path.relative_to(autograded)).unlink(missing_ok=True)
-        self.units[unit].make_folder(student)
-        return page, {**resources, "output_extension": ".html"}
+def _write(course: Course, unit: str, log: Any) -> list[str]:
+    """Write the pages as the marks are now. Returns the students whose work needs grading."""
+    asked, reasons = students_asked_for(course, unit), defaultdict(list)
+    found = feedback.write(course, unit, asked) if asked else []
+    for standing in found:
+        if standing.score is None:
+            reasons[standing.reason].append(standing.student)
+    for reason, students in reasons.items():
+        verb = "has" if len(students) == 1 else "have"
+        log.warning("%s %s no score to give feedback on: %s", listing(students), verb, reason)
+    log.info("Wrote %s.", count(sum(each.score is not None for each in found), "feedback page"))
+    return [standing.student for standing in found if standing.state == State.NOT_GRADED]
 
 
 class ReleaseFeedback(Root, default.ExchangeReleaseFeedback):
     """Returns each page to whoever holds its submission's secret, and lists those it cannot."""
 
     def copy_files(self) -> None:
-        course, folders, unit = Course.of(self), self.coursedir, self.coursedir.assignment_id
-        top = Path(folders.root, folders.feedback_directory)
-        students = {path.name for path in top.glob(folders.student_id or "*")}
-        for student in sorted(students - set(folders.student_id_exclude.split(","))):
+        course, unit, released = Course.of(self), self.coursedir.assignment_id, 0
+        try:
+            if unit in course.units:
+                _write(course, unit, self.log)
+        except CourseError as error:
+            self.fail(str(error))
+        for student in students_asked_for(course, unit):
             folder = course.feedback(unit, student).parent
             for page in folder.glob("*.html"):
                 if not (secret := _secret(folder)):
@@ -67,12 +70,13 @@ class ReleaseFeedback(Root, default.ExchangeReleaseFeedback):
                     continue
                 # The student's side looks for a page under the name of each notebook that they
                 # handed in, and offers none unless it finds them all.
-                others = (
-                    course.submitted(unit, student).glob("*.ipynb") if page.stem == unit else []
-                )
-                for name in {page.stem, *(path.stem for path in others)}:
+                others = course.submitted(unit, student).glob("*.ipynb")
+                for name in {page.stem, *(path.stem for path in others if page.stem == unit)}:
                     self.publish(page, notebook_hash(secret=secret, notebook_id=name))
                 self.log.info("Released feedback on %s to %s", unit, student)
+                released += 1
+        if not released:
+            self.fail(f"No feedback on {unit} was released: no work from the exchange has a score.")
 
     def publish(self, page: Path, name: str) -> None:
         draft = Path(self.dest_path, f"{name}.part")

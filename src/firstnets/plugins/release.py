@@ -1,44 +1,29 @@
-"""Preprocessors for `GenerateAssignment` and `GenerateSolution`."""
+"""Plug-ins for `GenerateAssignment` and `GenerateSolution`."""
 
-import shutil
 from typing import Any
 
+from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode, v4
-from nbgrader.preprocessors import (
-    NbGraderPreprocessor,
-)
+from nbgrader.preprocessors import NbGraderPreprocessor
 
-from firstnets.authoring import executing, recording
+from firstnets.authoring import executing
 from firstnets.authoring.generate import without_secrets
-from firstnets.checks import recorded
+from firstnets.authoring.release import release
 from firstnets.checks.display import folded_hints
-from firstnets.course import Course, gradebook
-from firstnets.course.scores import register
+from firstnets.course import Course
 from firstnets.notebook.cells import exercise_of, grade_id, is_answer, is_code, is_demo, is_test
+from firstnets.plugins.units import TakesUnits
 
 Processed = tuple[NotebookNode, Any]
 
 
-class RecordChecks(NbGraderPreprocessor):
-    """Refresh the recorded checks. An assignment without a key is left to nbgrader."""
-
-    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
-        course, unit = Course.of(self.parent.parent), resources["nbgrader"]["assignment"]
-        if course.key(unit).is_file():
-            recording.record(course, unit)
-            # nbgrader has already copied the files beside the master.
-            shutil.copy(course.checks_file(unit), course.release(unit).parent)
-        return nb, resources
-
-
-class SaveCells(NbGraderPreprocessor):
-    """Like nbgrader's, but a master may gain and lose cells after work has come in."""
-
-    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
-        about = resources["nbgrader"]
-        with gradebook.writing(Course.of(self.parent.parent)) as book:
-            register(book, about["assignment"], about["notebook"], nb)
-        return nb, resources
+class ReleaseUnits(TakesUnits, NotebookExporter):
+    def take(self, unit: str) -> None:
+        app = self.parent
+        if self.course.release(unit).exists() and not app.force:
+            return app.log.info("Skipping %s, which is in release/ already. Use --force.", unit)
+        release(self.course, unit, register=not app.no_database)
+        app.log.info("Generated %s", self.course.release(unit))
 
 
 class RunPastFailures(NbGraderPreprocessor):
@@ -52,11 +37,11 @@ class RunPastFailures(NbGraderPreprocessor):
             cell.metadata.tags = [*cell.metadata.get("tags", []), "raises-exception"]
         course, unit = Course.of(self.parent.parent), resources["nbgrader"]["assignment"]
         name, part = exercise_of(cell), grade_id(cell).removeprefix(exercise_of(cell))
-        if is_test(cell) and part.startswith(("-hidden", "-hints")) and course.key(unit).is_file():
+        exercise = course.exercises(unit).get(name)
+        if exercise and is_test(cell) and part.startswith(("-hidden", "-hints")):
             cell.metadata.jupyter = {"source_hidden": True}
             if part == "-hints":  # So that they unfold without the cell being run.
-                hints = folded_hints(unit, recorded.read(course.checks_file(unit)).exercise(name))
-                cell.outputs = [v4.new_output("display_data", hints)]
+                cell.outputs = [v4.new_output("display_data", folded_hints(unit, exercise))]
         return cell, resources
 
 

@@ -5,6 +5,7 @@ The autograded notebook holds hidden tests and their outputs. Of it, a page take
 """
 
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from markupsafe import Markup
 
 from firstnets.course import TIMESTAMP, Course, gradebook, times
 from firstnets.course.masters import HEADING
-from firstnets.course.standings import ExerciseResult, Standing, State, standings
+from firstnets.course.standings import ExerciseResult, Standing, standings
 from firstnets.errors import CourseError
 from firstnets.notebook import markup
 from firstnets.notebook.cells import Cell, exercise_of, is_answer, is_test, is_theirs
@@ -54,7 +55,7 @@ class Feedback:
             person=self.people[student],
             handed_in=standing.timestamp and times.shown(standing.timestamp, self.zone),
             parts=_parts(read_file(standing.notebook), standing, self.release),
-            waiting=standing.state == State.AWAITS_MARKING,
+            waiting=standing.final is None,
         )
 
     def make_folder(self, student: str) -> Path:
@@ -69,19 +70,21 @@ class Feedback:
         return folder
 
 
-def write(course: Course, unit: str) -> list[Standing]:
+def write(course: Course, unit: str, only: Collection[str] = ()) -> list[Standing]:
     """Write the page of everyone with a score, and return how all who handed in stand."""
     feedback = Feedback(course, unit)
     if not feedback.standings:
         raise CourseError(f"Nobody has handed in {unit}. Collect and grade it first.")
-    for student, standing in feedback.standings.items():
+    found = [each for who, each in feedback.standings.items() if not only or who in only]
+    for standing in found:
+        student = standing.student
         path = course.feedback(unit, student)
         if standing.score is None:
             path.unlink(missing_ok=True)  # It shows a score that no longer holds.
         else:
             page = feedback.page(student)
             (feedback.make_folder(student) / path.name).write_text(page, encoding="utf-8")
-    return list(feedback.standings.values())
+    return found
 
 
 def _parts(cells: list[Cell], standing: Standing, release: dict[str, Cell]) -> list[Part]:

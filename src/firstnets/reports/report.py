@@ -1,8 +1,9 @@
 """One page for the instructor on how the class did."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
-from firstnets.course import Course, gradebook, roster
+from firstnets.course import Course, gradebook, roster, times
 from firstnets.course.standings import State, standings
 from firstnets.errors import CourseError
 from firstnets.reports import summary
@@ -17,9 +18,10 @@ def write(course: Course, unit: str) -> Path:
     if not handed_in:
         raise CourseError(f"Nobody has handed in {unit}. Collect and grade it first.")
     scored = [standing for standing in handed_in if standing.score is not None]
-    scores, max_score = [standing.score or 0 for standing in scored], handed_in[0].max_score
+    scores, max_score = [standing.total or 0 for standing in scored], handed_in[0].max_score
     page = TEMPLATES.get_template("report.html").render(
         unit=unit,
+        written=times.shown(datetime.now(UTC), times.course_zone(course.config)),
         title=released(course, unit)[0],
         people=gradebook.read(course).people,
         max_score=max_score,
@@ -27,6 +29,7 @@ def write(course: Course, unit: str) -> Path:
         scored=scored,
         unscored=[standing for standing in handed_in if standing.score is None],
         waiting=[standing for standing in scored if standing.state == State.AWAITS_MARKING],
+        timeless=[standing for standing in scored if standing.state == State.NEEDS_ATTENTION],
         absent=roster.absent(course, unit),
         spread=summary.spread(scores, max_score) if scores else None,
         tallies=summary.tallies(scored),

@@ -32,6 +32,8 @@ class Tally:
     exercise: ExerciseResult
     full: int
     part: int
+    nothing: int
+    """Tried it, and scored 0."""
     blank: int
     waiting: int
     marked: int
@@ -73,7 +75,8 @@ def _tally(results: list[ExerciseResult]) -> Tally:
         results[0],
         full,
         sum(points > 0 for points in earned) - full,
-        sum(result.diagnosis == BLANK for result in results),
+        sum(result.earned == 0 and result.diagnosis != BLANK for result in results),
+        sum(result.earned == 0 and result.diagnosis == BLANK for result in results),
         len(results) - len(earned),
         len(earned),
         statistics.fmean(earned) if earned else 0,

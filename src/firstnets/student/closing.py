@@ -34,7 +34,7 @@ def progress(unit: str) -> None:
     """Check every answer as it is now, and say what to hand in."""
     checks, names, saved = recorded.find(unit), sys._getframe(1).f_globals, running(unit)
     verdicts, in_jupyter = dict(session(unit).verdicts), "JPY_SESSION_NAME" in os.environ
-    if not session(unit).models:  # Else right answers have taken the place of failed ones.
+    if not session(unit).versions:  # Else right answers have taken the place of failed ones.
         verdicts = {n: verdict_now(checks, n, partial(eval, n, names)) for n in checks.exercises}
 
     files, notes = [saved.path.name if saved else f"{unit}.ipynb"], []

@@ -1,0 +1,81 @@
+"""Tell an answer that only knows the visible cases from one that nearly works."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from firstnets.checks.recorded import Exercise
+from firstnets.checks.trial import Outcome, run_cases
+
+MOST_SECONDS = 1
+FEWEST = 3
+"""With fewer variations than this to go by, an answer gets the benefit of the doubt."""
+
+
+def generalizes(exercise: Exercise, answer: Any, right: Any) -> bool:
+    """Whether the answer agrees with the right one on the visible cases, slightly changed.
+
+    A near miss agrees on most of them, and a table of the expected results on none.
+    """
+    quick = replace(exercise, seconds=min(exercise.seconds, MOST_SECONDS))
+    agreed, tried = 0, 0
+    for place in range(len(exercise.parameters or [])):
+        for change in (_scaled, _stretched, _rolled):
+            ours = run_cases(quick, _with_changed(right, place, change))
+            if not any(_is_news(exercise, outcome) for outcome in ours):
+                continue
+            theirs = run_cases(quick, _with_changed(answer, place, change))
+            if any(each.fault and each.fault.code == "never-returns" for each in theirs):
+                return True  # Too slow to judge.
+            for wanted, got in zip(ours, theirs, strict=False):
+                if _is_news(exercise, wanted):
+                    tried += 1
+                    agreed += got.matches(wanted.record(), exercise.tolerance)
+    return tried < FEWEST or 4 * agreed >= tried
+
+
+def _is_news(exercise: Exercise, outcome: Outcome) -> bool:
+    """Whether it is a result that neither the visible cases nor a lazy guess would give."""
+    if outcome.fault or not all(np.isfinite(part).all() for part in outcome.parts.values()):
+        return False
+    alike = (each for each in exercise.expected if each["parts"].keys() == outcome.parts.keys())
+    if any(outcome.matches(each, exercise.tolerance) for each in alike):
+        return False
+    return any(part.any() for part in outcome.parts.values())
+
+
+def _with_changed(function: Any, place: int, change: Callable[[Any], Any]) -> Any:
+    def changed(*arguments: Any, **options: Any) -> Any:
+        return function(
+            *(change(a) if i == place else a for i, a in enumerate(arguments)), **options
+        )
+
+    return changed
+
+
+def _scaled(value: Any) -> Any:
+    """Another value of the same type. Labels and positions mostly stop making sense, and fail."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(_scaled, value))
+    if isinstance(value, bool) or not isinstance(value, np.ndarray | np.number | int | float):
+        return value
+    if np.asarray(value).dtype.kind == "f":
+        return value * 0.75
+    if not np.ndim(value):
+        return value + 1
+    return value if np.isin(value, (0, 1)).all() else value * 2
+
+
+def _stretched(value: Any) -> Any:
+    """Only the first entry changes, for results that do not depend on scale."""
+    if not (isinstance(value, np.ndarray) and value.size) or np.isin(value, (0, 1)).all():
+        return value
+    changed = value.copy()
+    changed.flat[0] = 2 * changed.flat[0] + 1
+    return changed
+
+
+def _rolled(value: Any) -> Any:
+    return np.roll(value, 1, axis=0) if isinstance(value, np.ndarray) and value.ndim else value

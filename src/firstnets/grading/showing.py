@@ -1,0 +1,62 @@
+"""What the marker sees under each cell, and which figures the student's feedback may show."""
+
+from firstnets.execution.runner import Run, Runner
+from firstnets.notebook.cells import Cell, is_answer, is_code, is_demo, is_test, is_theirs
+from firstnets.notebook.outputs import Output, cleaned, figures
+
+SAVED = "As saved in the student's file:"
+BORROWED = "NOT the student's own results. Right answers stand in here for those that failed:"
+
+
+def is_unsaved_picture(cell: Cell) -> bool:
+    given = is_code(cell) and not (is_theirs(cell) or is_test(cell) or is_demo(cell))
+    return given and "firstnets.plots" in cell["source"] and not figures(cleaned(cell["outputs"]))
+
+
+def fill_outputs(cells: list[Cell], runner: Runner, run: Run) -> None:
+    """Replace the outputs that the student saved with those for the marker."""
+    failed = [place for place, cell in enumerate(cells) if is_test(cell) and not run.passed(place)]
+    undrawn = {}  # By place: whether the graded run's outputs there are the student's own.
+    for place, cell in enumerate(cells):
+        ran = cleaned(run.outputs.get(place))
+        if is_test(cell):  # nbgrader counts a warning as a failure.
+            cell["outputs"] = [output for output in ran if output.get("name") != "stderr"]
+        elif is_code(cell):
+            saved, own = cleaned(cell["outputs"]), not failed or place < failed[0]
+            if figures(saved):
+                cell["metadata"]["firstnets"]["figures"] = figures(saved)
+            elif figures(ran) or is_unsaved_picture(cell):
+                undrawn[place] = own and place in run.outputs
+            if own and place in run.outputs and place not in run.stopped:
+                cell["outputs"] = ran
+            elif own or is_answer(cell):
+                cell["outputs"] = _labelled(SAVED, saved) + ran
+            else:
+                cell["outputs"] = _labelled(SAVED, saved) or _labelled(BORROWED, ran)
+    if undrawn:
+        _draw(cells, runner, undrawn, bool(failed))
+
+
+def _draw(cells: list[Cell], runner: Runner, undrawn: dict[int, bool], failed: bool) -> None:
+    """Draw the figures that the student did not save, from their own answers.
+
+    Figures from the run with hidden tests could leak their inputs, so this is a run without tests.
+    """
+    apart = runner.as_far_as(undrawn, tests=False)
+    for place, has_their_own in undrawn.items():
+        drawn = cleaned(apart.outputs.get(place))
+        cells[place]["metadata"]["firstnets"]["figures"] = figures(drawn)
+        if not has_their_own:
+            cells[place]["outputs"] = drawn
+    # Where a wrong answer left no picture, the marker also gets the one that was meant.
+    bare = [place for place in undrawn if not figures(cells[place]["outputs"])]
+    if bare and failed:
+        again = runner.as_far_as(bare, tests=True)
+        for place in bare:
+            if figures(meant := cleaned(again.outputs.get(place))):
+                cells[place]["outputs"] += _labelled(BORROWED, meant)
+
+
+def _labelled(label: str, outputs: list[Output]) -> list[Output]:
+    heading = {"output_type": "stream", "name": "stdout", "text": f"[{label}]\n"}
+    return [heading, *outputs] if outputs else []

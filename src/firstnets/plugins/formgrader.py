@@ -1,0 +1,174 @@
+"""A Jupyter server extension that makes the formgrader's tables agree with our commands.
+
+nbgrader's tables leave out late penalties and show scores that are out of date, and its form for a
+deadline assumes today's offset from UTC. It has no setting for any of these. So its handlers for
+those addresses are subclassed, and ours answer first: Jupyter loads extensions in order of name.
+"""
+
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from jupyter_server.utils import url_path_join
+from nbgrader.apps.api import NbGraderAPI
+from nbgrader.server_extensions.formgrader import apihandlers, base
+from tornado import web
+
+from firstnets.course import TIMESTAMP, Course, deadlines, gradebook, times
+from firstnets.course.standings import Standing, standings
+from firstnets.errors import CourseError
+
+Row = dict[str, Any]
+
+
+class Tables(NbGraderAPI):
+    """One is made for each request. An assignment that is not a unit is left to nbgrader."""
+
+    @cached_property
+    def course(self) -> Course:
+        return Course.of(self)
+
+    @cached_property
+    def known(self) -> dict[str, dict[str, Standing]]:
+        return {}
+
+    def standings(self, unit: str) -> dict[str, Standing]:
+        if unit not in self.known:
+            has_work = unit in self.course.units and self.course.students(unit)
+            found = standings(self.course, unit) if has_work else []
+            self.known[unit] = {each.student: each for each in found if each.handed_in}
+        return self.known[unit]
+
+    def with_total(self, unit: str, row: Row) -> Row:
+        if standing := self.standings(unit).get(row["student"]):
+            row |= {"score": standing.total or 0, "needs_manual_grade": standing.final is None}
+        return row
+
+    def get_source_assignments(self) -> set[str]:  # nbgrader's fails on brackets in a path.
+        return super().get_source_assignments() | set(self.course.units)
+
+    def get_submitted_students(self, unit: str) -> set[str]:
+        return super().get_submitted_students(unit) | set(self.course.students(unit))
+
+    def get_submitted_timestamp(self, unit: str, student: str) -> datetime | None:
+        with suppress(OSError, CourseError):  # Grading says why it cannot be read.
+            path = self.course.submitted(unit, student) / TIMESTAMP
+            return times.read_timestamp(path.read_bytes(), self.course.config)
+        return None
+
+    def get_autograded_students(self, unit: str) -> set[str]:
+        """The others are shown as needing autograding, with no score."""
+        if unit not in self.course.units:
+            return super().get_autograded_students(unit)
+        return {who for who, each in self.standings(unit).items() if each.score is not None}
+
+    def get_submissions(self, unit: str) -> list[Row]:
+        rows, handed_in = super().get_submissions(unit), self.get_submitted_students(unit)
+        return [self.with_total(unit, row) for row in rows if row["student"] in handed_in]
+
+    def get_submission(self, unit: str, student: str, **known: Any) -> Row | None:
+        row = super().get_submission(unit, student, **known)
+        return row and self.with_total(unit, row)
+
+    def get_notebook_submissions(self, unit: str, notebook: str) -> list[Row]:
+        """Work that has changed is not offered for marking until it has been graded again."""
+        graded = self.get_autograded_students(unit)
+        rows = super().get_notebook_submissions(unit, notebook)
+        return [self.with_total(unit, row) for row in rows if row["student"] in graded]
+
+    def get_student_notebook_submissions(self, student: str, unit: str) -> list[Row]:
+        rows = super().get_student_notebook_submissions(student, unit)
+        return [self.with_total(unit, row) for row in rows]
+
+    def get_notebooks(self, unit: str) -> list[Row]:
+        return [row | self.average(unit) for row in super().get_notebooks(unit)]
+
+    def average(self, unit: str) -> Row:
+        totals = [s.total for s in self.standings(unit).values() if s.total is not None]
+        return {"average_score": sum(totals) / max(len(totals), 1)} if self.standings(unit) else {}
+
+    def get_assignment(self, unit: str, released: Any = None) -> Row | None:
+        """The form is given the zone's name, so that the offset is that of the date typed."""
+        row = super().get_assignment(unit, released)
+        if row is None:
+            return None
+        row |= self.average(unit) | {"duedate_timezone": self.timezone}
+        if row["duedate"]:
+            due, zone = datetime.fromisoformat(row["duedate"]), times.zone_named(self.timezone)
+            clock = due.replace(tzinfo=UTC).astimezone(zone)
+            row["duedate_notimezone"] = clock.replace(tzinfo=None).isoformat()
+            row["display_duedate"] = clock.strftime(self.timestamp_format)
+        return row
+
+    def with_totals(self, rows: list[Row]) -> list[Row]:
+        """Each student's score over the whole course."""
+        for unit in self.course.units:
+            found = self.standings(unit)
+            entries = gradebook.read(self.course, unit).entries if found else {}
+            for row in (row for row in rows if row["id"] in entries and row["id"] in found):
+                raw = sum(score.points for score in entries[row["id"]].scores.values())
+                row["score"] += (found[row["id"]].total or 0) - raw
+        return rows
+
+
+class Ours(base.BaseApiHandler):
+    async def prepare(self, **options: Any) -> None:
+        if "nbgrader_formgrader" not in self.settings:  # It is switched off, as for students.
+            self.send_error(404)
+        else:
+            await super().prepare(**options)
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        web.RequestHandler.write_error(self, status_code, **details)
+
+    @cached_property
+    def api(self) -> Tables:
+        self.coursedir.parent.load_config_file()
+        return Tables(self.coursedir, self.authenticator, parent=self.coursedir.parent)
+
+
+class Students(Ours):
+    @web.authenticated
+    @base.check_xsrf
+    @base.check_notebook_dir
+    def get(self) -> None:
+        self.write(json.dumps(self.api.with_totals(self.api.get_students())))
+
+
+class Deadline(Ours, apihandlers.AssignmentHandler):
+    @web.authenticated
+    @base.check_xsrf
+    @base.check_notebook_dir
+    def put(self, name: str) -> None:
+        """As `firstnets deadline`. The form shows no error, so a refusal stands in the table."""
+        course, form = self.api.course, self.get_json_body()
+        if name not in course.units:
+            return super().put(name)
+        clock, zone, refusal = form.get("duedate_notimezone"), form.get("duedate_timezone"), {}
+        try:
+            usual = times.zone_named(self.api.timezone)
+            deadlines.set_due(course, name, clock and times.parse(f"{clock} {zone or ''}", usual))
+        except CourseError as error:
+            refusal = {"display_duedate": f"Not changed. {error}"}
+        self.write(json.dumps((self.api.get_assignment(name) or {}) | refusal))
+
+
+def _load_jupyter_server_extension(server: Any) -> None:
+    ours: dict[Any, Any] = {
+        apihandlers.AssignmentHandler: Deadline,
+        apihandlers.StudentCollectionHandler: Students,
+    }
+    handlers = [
+        (
+            url_path_join(server.web_app.settings["base_url"], address),
+            ours.get(stock) or type(stock.__name__, (Ours, stock), {}),
+        )
+        for address, stock in apihandlers.default_handlers
+    ]
+    server.web_app.add_handlers(".*$", handlers)
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
