@@ -94,6 +94,7 @@ def test_long_unnamed_numbers_are_asked_about(read, values):
     ("values", "reason"),
     [
         (["north", "?"] * 12, "text, such as 'north'"),
+        ([113803, 3734, "PC 17599"] * 8, "numbers mixed with text, such as 'PC 17599' (lines 4, 7"),
         ([7, 7, "NA"] * 8, "the same value"),
         ([1.5, 2.5] + [""] * 22, "missing in most rows"),
         ([""] * N, "no values"),
@@ -128,10 +129,49 @@ def test_a_stray_word_among_numbers_is_refused_with_its_line(read, word):
         (["\N{MINUS SIGN}2.5", "1E3"], [-2.5, 1000]),
         (["12%", "7.5 %"], [12, 7.5]),
         (["$1,200.50", "$3"], [1200.5, 3]),
+        (["-$10.33", "$45.61"], [-10.33, 45.61]),
+        (["($10.33)", "$-4.50"], [-10.33, -4.5]),
+        (["-1.200,50 €", "3,00 €"], [-1200.5, 3]),
+        (["-R$ 10,33", "R$ 4,50"], [-10.33, 4.5]),
     ],
 )
 def test_numbers_are_read_in_their_usual_spellings(read, cells, values):
     assert read(f"x;y\n{cells[0]};0\n{cells[1]};1\n").X[:, 0].tolist() == values
+
+
+def test_a_bare_number_among_percentages_is_refused_with_its_line(read):
+    with pytest.raises(CourseError, match="line 4 has '0.56' in score"):
+        read(beside("score", ["12%", "40%", 0.56, "35%"]))
+
+
+def test_the_advice_on_a_column_with_many_gaps_keeps_the_rows(read, capsys):
+    text = beside("age", [30, "?", 41] * 8)
+    assert len(read(text).y) == 16
+    assert "To keep 8 of those rows, add leave_out='age'" in capsys.readouterr().out
+    assert len(read(text, leave_out="age").y) == 24
+
+
+def test_the_advice_on_abbreviated_classes_keeps_them_together(read, capsys):
+    text = labelled(*["Yes", "Y", "No", "N"] * 2)
+    with pytest.raises(CourseError, match=r"positive=\['Y', 'Yes'\]"):
+        read(text)
+    assert read(text, positive=["Y", "Yes"]).y.tolist() == [1, 1, 0, 0] * 2
+    assert "spellings" not in capsys.readouterr().out
+    read(text, positive="Yes")
+    assert "other spellings: 'Y' (2 rows)" in capsys.readouterr().out
+
+
+def test_a_table_pasted_twice_is_kept_and_pointed_out(read, capsys):
+    text = beside("age", range(30, 30 + N))
+    read(text)
+    assert "repeated" not in capsys.readouterr().out
+    assert len(read(text + text).y) == 2 * N
+    assert "Kept 24 repeated rows (lines 27, 28" in capsys.readouterr().out
+
+
+def test_a_row_far_from_the_rest_is_kept_and_named(read, capsys):
+    assert read(beside("age", [*range(30, 50), -999])).X[-1, 0] == -999
+    assert "Check line 22: far from the rest in age" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(("mark", "other"), [",.", ".,"])

@@ -43,6 +43,18 @@ SAVED = {
     "units": HEAD + "m,kg,\n" + BODY,
     "total": CLEAN + "Total,471.5,\n",
     "two summaries": CLEAN + "\nMean,67.4,\nTotal,471.5,\nSource: the clinic, 2024\n",
+    "short total": CLEAN + "Total,471.5\n",
+    "totals above the header": "11.8,471.5,7\n\n" + CLEAN,
+    "long comments": "# measured in May, 3 times, by 2 nurses, 1 scale\n" * 300 + CLEAN,
+    "ARFF": "% On 3 May 2024, 7 visits\n" * 300
+    + "@RELATION visits\n@ATTRIBUTE 'height' REAL\n@attribute weight\tnumeric\n"
+    + "@attribute ill {no, 'yes'}\n\n@DATA\n% first day\n"
+    + BODY.replace("yes", "'yes'")
+    + "%\n",
+    "KEEL": "@relation visits\n@attribute height real [1.5, 1.9]\n@attribute weight real[49,90]\n"
+    + "@attribute ill{no, yes}\n@inputs height, weight\n@outputs ill\n@data\n"
+    + BODY.replace(",", ", ")
+    + "1.6, <null>, no\n",
     "padded footer": CLEAN + "Source: the clinic,,\n",
     "comment": CLEAN.replace("1.6,", "# second day, 3 May\n1.6,"),
     "padded subheading": CLEAN.replace("1.6,", "Second day,,\n1.6,"),

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-GAPS = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n"}
+GAPS = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "<null>", "\\n"}
 GAPS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 # These stand for a gap among numbers, but an outcome may well be "none" or "-".
 NUMBER_GAPS = GAPS | {"none", "missing", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
@@ -21,7 +21,12 @@ def _number(decimal: str, thousands: str) -> str:
 
 SPELLINGS = {".": _number(".", ","), ",": _number(",", ".")}
 NUMBER = re.compile("(?:{}|{})".format(*SPELLINGS.values()), re.ASCII)
-QUANTITY = re.compile(rf"([$€£¥₹]?) ?({NUMBER.pattern}) ?([%$€£°]?[^\W\d]{{0,4}})")
+SIGN = "[$€£¥￥₹₩₽₺₪₫]"
+# Accountants put brackets around what is negative.
+QUANTITY = re.compile(
+    rf"([-+]|\((?=.*\)$)|)([A-Z]{{0,2}}{SIGN}|CHF|USD|EUR|GBP|) *({NUMBER.pattern}) ?"
+    rf"({SIGN}|[%°]?[^\W\d]{{0,4}}|[^\W\d]{{2,4}}\.?)\)?"
+)
 
 
 def plain(cell: str) -> str:

@@ -8,8 +8,8 @@ import pandas as pd
 from firstnets.errors import CourseError
 from firstnets.tables.cells import folded
 from firstnets.tables.layout import Sheet
-from firstnets.tables.numbers import Column, as_numbers, survey, usual_mark
-from firstnets.wording import listing, quoted
+from firstnets.tables.numbers import as_numbers, usual_mark, words
+from firstnets.wording import lines, listing, quoted
 
 ID_NAME = re.compile(r"id\b.*|.*\b(id|identifier)|unnamed: 0|#|index|idx|row ?(names?|number)?")
 # These can also name a measurement, so the values have to agree.
@@ -21,24 +21,22 @@ LIKELY_ID_NAME = re.compile(
 
 def read_inputs(
     sheet: Sheet,
-    candidates: list[int],
+    columns: dict[int, pd.DataFrame],
     keep: list[int],
     separator: str,
     decimal: str | None,
     notes: list[str],
 ) -> pd.DataFrame:
     """The columns that can serve as inputs, by position, with NaN for gaps."""
-    columns = [survey(sheet.cells[i], i) for i in candidates]
-    usual = usual_mark(columns, separator)
+    usual = usual_mark(list(columns.values()), separator)
     if "," in (decimal or usual or ""):
         notes.append("Read commas in numbers as decimal marks.")
     inputs: dict[int, pd.Series] = {}
     left_out: dict[str, list[int]] = {}
-    for column in columns:
-        i = column.position
-        reason = None if i in keep else _unfit(column, sheet)
+    for i, column in columns.items():
+        reason = None if i in keep and len(column) else _unfit(column, i, sheet)
         if not reason:
-            values = as_numbers(column, sheet, decimal, usual, notes)
+            values = as_numbers(column, sheet.name(i), decimal, usual, notes)
             reason = None if i in keep else _uninformative(values, i, sheet, notes)
         if reason:
             left_out.setdefault(reason, []).append(i)
@@ -46,32 +44,27 @@ def read_inputs(
             inputs[i] = values
     said = [f"{listing(map(sheet.name, which))}: {why}" for why, which in left_out.items()]
     if not inputs:
-        raise CourseError(
-            f"no column is left to use as an input ({listing(said, 3) or 'it has no others'}). "
-            "The table needs at least one column of measurements besides the outcome."
-        )
+        why = listing(said, 3) or "it has only the outcome"
+        raise CourseError(f"no column is left to use as an input ({why}). Add one of numbers.")
     notes.extend(f"Left out {sentence}." for sentence in said)
     return pd.DataFrame(inputs, index=sheet.cells.index)
 
 
-def _unfit(column: Column, sheet: Sheet) -> str | None:
-    """Why a column is not one of numbers."""
-    words = column.words
-    if column.cells.empty:
+def _unfit(column: pd.DataFrame, i: int, sheet: Sheet) -> str | None:
+    """Why a column is not one of numbers. A few words among numbers are slips, to be corrected."""
+    if column.empty:
         return "no values"
-    if 2 * len(words) >= len(column.cells) or (len(words) and _called_id(sheet, column.position)):
-        return f"text, such as {quoted(words.iloc[0])}"
-    if 2 * len(column.cells) < len(sheet.cells):
-        return f"missing in most rows (keep={sheet.argument(column.position)} uses it anyway)"
+    if 2 * len(odd := words(column)) >= len(column):
+        return f"text, such as {quoted(odd.iloc[0])}"
+    if len(odd) > (0 if ID_NAME.fullmatch(_spaced_name(sheet, i)) else 3 + len(column) / 50):
+        return f"numbers mixed with text, such as {quoted(odd.iloc[0])} ({lines(list(odd.index))})"
+    if 2 * len(column) < len(sheet.cells):
+        return f"missing in most rows (keep={sheet.argument(i)} uses it anyway)"
     return None
 
 
 def _spaced_name(sheet: Sheet, i: int) -> str:
     return folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", sheet.header[i]))
-
-
-def _called_id(sheet: Sheet, i: int) -> bool:
-    return ID_NAME.fullmatch(_spaced_name(sheet, i)) is not None
 
 
 def _uninformative(column: pd.Series, i: int, sheet: Sheet, notes: list[str]) -> str | None:
@@ -81,41 +74,28 @@ def _uninformative(column: pd.Series, i: int, sheet: Sheet, notes: list[str]) ->
         return "the same value in every row"
     if (values != values.round()).any() or values.min() < 0:
         return None  # IDs and dates are whole numbers.
-    signs = _Signs(column, _spaced_name(sheet, i), first=i == 0)
-    if _called_id(sheet, i) or signs.show_an_id(others_named=any(sheet.header)):
+    name, first = _spaced_name(sheet, i), i == 0
+    distinct = len(values) >= 5 and column.nunique() >= 0.8 * len(values)
+    counting = distinct and values[0] <= 1 and (np.diff(values) == 1).all()
+    long = distinct and np.median(values) >= 10_000
+    likely = distinct and LIKELY_ID_NAME.fullmatch(name)
+    # An index saved by pandas or R has no name, though the other columns have.
+    index = first and ((any(sheet.header) and column.is_unique) or (long and _issued(values)))
+    if ID_NAME.fullmatch(name) or (likely and (counting or first) if name else counting or index):
         return f"it looks like an ID, not a measurement (keep={argument} uses it anyway)"
-    if signs.long and signs.first and not signs.name:
+    if long and first and not name:
         raise CourseError(
             f"column 0 holds long whole numbers, such as {values[0]:.0f}, which could be IDs or "
             "measurements. Add leave_out=0 if they are IDs, or keep=0 if they are measurements."
         )
-    if re.search(r"\b(year|date)\b", signs.name):
+    if re.search(r"\b(year|date)\b", name):
         notes.append(f"Kept {sheet.name(i)}. If it is just a date, add leave_out={argument}.")
-    elif signs.counting or signs.long or signs.named_like_one or (signs.distinct and signs.first):
+    elif counting or long or likely or (distinct and first):
         notes.append(f"Kept {sheet.name(i)}. If it is an ID, add leave_out={argument}.")
     return None
 
 
-class _Signs:
-    """The ways in which a column of whole numbers can look like IDs. None is proof by itself."""
-
-    def __init__(self, column: pd.Series, name: str, first: bool) -> None:
-        self.column, self.name, self.first = column, name, first
-        self.distinct = len(column) >= 5 and column.nunique() >= 0.8 * len(column)
-        self.counting = self.distinct and column.iloc[0] <= 1 and (np.diff(column) == 1).all()
-        self.long = self.distinct and column.median() >= 10_000
-        self.named_like_one = self.distinct and bool(LIKELY_ID_NAME.fullmatch(name))
-
-    def show_an_id(self, others_named: bool) -> bool:
-        if self.name:
-            return self.named_like_one and (self.counting or self.first)
-        # An index saved by pandas or R has no name, though the other columns have.
-        saved_index = self.column.is_unique and others_named
-        issued = self.long and _issued_in_order(self.column.to_numpy())
-        return self.counting or (self.first and (saved_index or issued))
-
-
-def _issued_in_order(values: np.ndarray) -> bool:
+def _issued(values: np.ndarray) -> bool:
     """IDs mostly rise, as numbers or as text. A column that always rises was merely sorted."""
     rises = [np.mean(order[1:] >= order[:-1]) for order in (values, values.astype(str))]
     return bool(len(values) >= 20 and rises[0] < 1 and max(rises) >= 0.8)

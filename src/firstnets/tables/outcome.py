@@ -8,7 +8,6 @@ from firstnets.errors import CourseError
 from firstnets.tables.cells import GAPS, folded, plain
 from firstnets.wording import count, listing, quoted
 
-MANY_CLASSES = 30
 # Sorting puts most noes before their yeses (0, false, negative, absent), but not these.
 NO = re.compile(r"-$|(no|not|non|none|nein)\b")
 
@@ -44,22 +43,20 @@ def zeros_and_ones(
         shown = (f"{quoted(classes[k])} ({count(counts[classes[k]], 'row')})" for k in keys)
         return listing(shown, 10)
 
+    def alike(key: str | float) -> list[str | float]:
+        """A word and its abbreviations, such as Yes and Y."""
+        words = [k for k in order if isinstance(k, str) and isinstance(key, str)]
+        return [k for k in words if str(key).startswith(k) or k.startswith(str(key))] or [key]
+
     if len(order) < 2:
-        raise CourseError(
-            f"the outcome, {name}, is always {described(order)}, so there is nothing to tell "
-            "apart. Choose another column as outcome, or add rows of the other class."
-        )
-    if not positive and len(order) > MANY_CLASSES:
-        raise CourseError(
-            f"the outcome, {name}, has {len(order):,} different values, such as "
-            f"{listing(quoted(classes[key]) for key in order[:3])}. Choose a column of classes as "
-            "outcome, or list the values that count as 1 in positive."
-        )
+        advice = "Choose another column as outcome, or add rows of the other class."
+        raise CourseError(f"the outcome, {name}, is always {described(order)}. {advice}")
     if not positive and len(order) > 2:
+        last = [classes[key] for key in alike(order[-1])]
         raise CourseError(
             f"the outcome, {name}, has {len(order):,} different values, not two: "
-            f"{described(order)}. If it is the right column, say which count as 1, such as "
-            f"positive={classes[order[-1]]!r}, or give a list of several."
+            f"{described(order)}. Choose another column of classes, or list the values that count "
+            f"as 1, such as positive={last if last[1:] else last[0]!r}."
         )
     ones = set() if positive else {order[-1]}
     for value in positive:
@@ -67,10 +64,8 @@ def zeros_and_ones(
         if key not in classes and key in ("true", "false"):
             key = float(key == "true")
         if key not in classes:
-            raise CourseError(
-                f"no complete row has {quoted(str(value))} in {name}. Choose positive from "
-                f"{described(order)}."
-            )
+            choice = f"Choose positive from {described(order)}."
+            raise CourseError(f"no complete row has {quoted(str(value))} in {name}. {choice}")
         ones.add(key)
     if not (zeros := [key for key in order if key not in ones]):
         raise CourseError(f"positive lists every value of {name}. Leave some to count as 0.")
@@ -79,6 +74,7 @@ def zeros_and_ones(
     notes.append(f"Counted as 0: {described(zeros)}.")
     if not positive and order != [0, 1]:
         notes.append(f"For the other way round, add positive={classes[zeros[0]]!r}.")
-    if len(order) > 2 and (lone := [key for key in order if counts[classes[key]] == 1]):
-        notes.append(f"Check that these are not typing slips: {described(lone)}.")
+    near = {k for key in ones for k in alike(key)}
+    if order[2:] and (slips := [k for k in zeros if k in near or counts[classes[k]] == 1]):
+        notes.append(f"Check that these are not slips, or other spellings: {described(slips)}.")
     return labels.isin([classes[key] for key in ones]).astype(int)

@@ -11,7 +11,7 @@ import textwrap
 import unicodedata
 import warnings
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -25,25 +25,19 @@ from firstnets.tables.reader import Table, read_table
 from firstnets.tables.rows import holds_a_table
 
 MOST_ROWS = 2_000
-MOST_CELLS = 200_000
-"""A wide table's sample has fewer rows, though never under a tenth of `MOST_ROWS`."""
-RARE_ROWS = 20
-"""A sample keeps this many rows of a rare class, if there are as many."""
-SECONDS = 12
-"""Processor time for one cell of results."""
+MOST_CELLS = 200_000  # A wide table's sample has fewer rows, down to a tenth of MOST_ROWS.
+RARE_ROWS = 20  # A sample keeps this many rows of a rare class, if there are as many.
+SECONDS = 12  # Processor time for one cell of results.
 
 _last: dict[tuple[Path, int, int, str], tuple[Table, str]] = {}
 
 
 def is_well_formed(arguments: object) -> bool:
     """Whether it is a dict that `read_table` can be called with."""
-    if not isinstance(arguments, dict) or not isinstance(arguments.get("path"), str | Path):
-        return False
-    try:
-        inspect.signature(read_table).bind(**arguments)
-    except TypeError:
-        return False
-    return True
+    if isinstance(arguments, dict) and isinstance(arguments.get("path"), str | Path):
+        with suppress(TypeError):
+            return bool(inspect.signature(read_table).bind(**arguments))
+    return False
 
 
 def travels(path: str | Path) -> bool:
@@ -116,10 +110,8 @@ def results(arguments: Callable[[], Any], report: bool = False) -> Callable[[Any
                 "replace your loops over rows with array operations, which are far quicker."
             )
         except Exception as error:
-            _say(
-                f"✗ These results stopped at {type(error).__name__}: {error}. Run the cells "
-                "above, and mend any answer that does not pass its check."
-            )
+            advice = "Run the cells above, and mend any answer that does not pass its check."
+            _say(f"✗ These results stopped at {type(error).__name__}: {error}. {advice}")
 
     return run
 
@@ -132,10 +124,8 @@ def _sample(table: Table) -> Table:
     rng = np.random.default_rng(0)
     classes = (rng.permutation(np.flatnonzero(table.y == label)) for label in (0, 1))
     zeros, ones = (rows[: max(RARE_ROWS, round(len(rows) * size / n))] for rows in classes)
-    print(
-        f"  To stay quick, the project uses a random sample: {len(ones):,} rows that count as 1 "
-        f"and {len(zeros):,} that count as 0."
-    )
+    sizes = f"{len(ones):,} rows that count as 1 and {len(zeros):,} that count as 0"
+    print(f"  To stay quick, the project uses a random sample: {sizes}.")
     kept = np.sort(np.concatenate([zeros, ones]))
     return Table(table.X[kept], table.y[kept], table.names)
 

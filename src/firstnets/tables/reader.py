@@ -14,6 +14,7 @@ from firstnets.tables.inputs import read_inputs
 from firstnets.tables.layout import Sheet, find_table
 from firstnets.tables.outcome import read_labels, zeros_and_ones
 from firstnets.tables.rows import SEPARATORS, read_rows
+from firstnets.tables.summaries import far_out
 from firstnets.wording import count, lines, listing
 
 Columns = str | int | Iterable[str | int] | None
@@ -60,10 +61,8 @@ def read_table(
     file = Path(path).expanduser()
     notes: list[str] = []
     try:
-        if decimal not in (None, ".", ","):
-            raise CourseError("write decimal='.' or decimal=','.")
-        if header is not None and not isinstance(header, bool):
-            raise CourseError("write header=True or header=False.")
+        if decimal not in (None, ".", ",") or not isinstance(header, bool | None):
+            raise CourseError("write decimal='.' or decimal=',', and header=True or header=False.")
         rows, separator = read_rows(file)
         sheet = find_table(rows, separator, outcome, header, notes)
         del rows
@@ -74,8 +73,8 @@ def read_table(
             raise CourseError("keep names the outcome or a column in leave_out. Take it out.")
         if unwanted:
             notes.append(f"Left out {listing(map(sheet.name, unwanted))}, as you asked.")
-        candidates = [i for i in sheet.cells if i != target and i not in unwanted]
-        inputs = read_inputs(sheet, candidates, kept, separator, decimal, notes)
+        columns = {i: sheet.columns[i] for i in sheet.columns if i not in [target, *unwanted]}
+        inputs = read_inputs(sheet, columns, kept, separator, decimal, notes)
         labels = read_labels(sheet.cells[target], _several(positive), notes)
         whole = _complete_rows(inputs.assign(y=labels).rename(columns={"y": target}), sheet, notes)
         y = zeros_and_ones(labels[whole], sheet.name(target), _several(positive), notes)
@@ -83,11 +82,11 @@ def read_table(
         raise CourseError(f"{file.name}: {error}") from None
     X = np.array(inputs.loc[whole], dtype=float, order="C")
     names = [sheet.name(i) for i in inputs]
+    _point_out(X, y, names, notes)
     heading = "a header" if any(sheet.header) else "no header, so columns are numbered from 0"
     size = f"{file.name}: {count(len(X), 'row')} and {count(len(names), 'input')}."
     found = f"Separated by {SEPARATORS[separator]}, with {heading}."
-    report = "\n  ".join([size, found, *notes, f"Inputs: {listing(names, 12)}."])
-    click.echo(report)
+    click.echo("\n  ".join([size, found, *notes, f"Inputs: {listing(names, 12)}."]))
     return Table(X, y.to_numpy(copy=True), names)
 
 
@@ -97,6 +96,17 @@ def _several(value: object) -> list[object]:
     return [] if value is None else [value]
 
 
+def _point_out(X: np.ndarray, y: pd.Series, names: list[str], notes: list[str]) -> None:
+    """Name the rows that are kept, but may not belong."""
+    far = far_out(X, 8)
+    if odd := y.index[far.any(axis=1)].tolist():
+        where = listing(np.array(names)[far.any(axis=0)], 3)
+        notes.append(f"Check {lines(odd)}: far from the rest in {where}. Is it a total or a slip?")
+    if again := y.index[pd.Index(map(bytes, np.column_stack([X, y]))).duplicated()].tolist():
+        advice = "Remove any that were pasted twice, or the test rows will not be new."
+        notes.append(f"Kept {count(len(again), 'repeated row')} ({lines(again)}). {advice}")
+
+
 def _complete_rows(used: pd.DataFrame, sheet: Sheet, notes: list[str]) -> pd.Index:
     """The lines that have a value in every column that is used."""
     gaps = used.isna()
@@ -104,13 +114,13 @@ def _complete_rows(used: pd.DataFrame, sheet: Sheet, notes: list[str]) -> pd.Ind
     worst = gaps.sum().sort_values(ascending=False, kind="stable")
     where = listing((f"{sheet.name(i)} ({n:,})" for i, n in worst.items() if n), 5)
     if lacking.all():
-        raise CourseError(
-            f"every row lacks a value. The gaps are in {where}. Fill them in, choose another "
-            "outcome, or name the emptiest inputs in leave_out."
-        )
+        advice = "Fill them in, choose another outcome, or name the emptiest inputs in leave_out."
+        raise CourseError(f"every row lacks a value. The gaps are in {where}. {advice}")
     if dropped := used.index[lacking].tolist():
-        notes.append(
-            f"Dropped {count(len(dropped), 'row')} with missing values ({lines(dropped)}). "
-            f"The gaps are in {where}."
-        )
+        which = f"{count(len(dropped), 'row')} with missing values ({lines(dropped)})"
+        notes.append(f"Dropped {which}. The gaps are in {where}.")
+        alone = gaps.iloc[:, :-1][gaps.sum(axis=1) == 1].sum()
+        if len(alone) > 1 and alone.max() > len(used) / 10:
+            emptiest = sheet.argument(alone.idxmax())
+            notes.append(f"To keep {alone.max():,} of those rows, add leave_out={emptiest}.")
     return used.index[~lacking]

@@ -17,7 +17,6 @@ from firstnets.tables.cells import NUMBER, is_number
 MAX_MEGABYTES = 25
 MAX_LINES = 500_000
 MAX_COLUMNS = 2_000
-
 # In a tie the earlier wins: a comma may be a decimal mark, but a semicolon cannot.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 NOT_A_TABLE = {
@@ -37,6 +36,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith(("# ", "% ", "##"))
 
 
 def read_rows(path: Path) -> tuple[list[Row], str]:
@@ -64,26 +67,24 @@ def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_MEGABYTES * 10**6 + 1)
-    except FileNotFoundError:
-        raise CourseError(
-            "there is no such file. Put it in the same folder as your notebook, and check the "
-            "spelling and the ending of its name."
-        ) from None
     except OSError as error:
-        raise CourseError(
-            f"it cannot be opened ({error.strerror}). Check its name, and close any program "
-            "that has it open."
-        ) from None
+        cause = "there is no such file" if isinstance(error, FileNotFoundError) else error.strerror
+        advice = "Put it beside your notebook, close it in other programs, and check its full name."
+        raise CourseError(f"{cause}. {advice}") from None
     if len(raw) > MAX_MEGABYTES * 10**6 or max(map(raw.count, b"\r\n")) > MAX_LINES:
-        raise CourseError(
-            f"it is over the limit of {MAX_MEGABYTES} MB or {MAX_LINES:,} lines. Save a random "
-            "sample of its rows: a few thousand are plenty."
-        )
+        limit = f"the limit of {MAX_MEGABYTES} MB or {MAX_LINES:,} lines"
+        raise CourseError(f"it is over {limit}. Save a random sample of a few thousand rows.")
     text = decode(raw)[0]
     for sign, cause in NOT_A_TABLE.items():
         if re.search(sign, text):
             raise CourseError(cause)
-    return text
+    if not ("@" in text and (data := re.search(r"(?im)^[ \t]*@data\b.*", text))):
+        return text
+    # An ARFF or KEEL file becomes plain rows under their names, each on the line where it was.
+    head, body = text[: data.start()], re.sub(r"(?m)^[ \t]*%.*", "", text[data.end() :])
+    names = re.findall(r"""(?im)^\s*@attribute\s+('.*?'|".*?"|[^\s{]+)""", head)
+    table = ("," if "," in body else " ").join(names) + body
+    return "\n" * head.count("\n") + re.sub(r"'(.*?)(?<!\\)'", r'"\1"', table)
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:
@@ -96,20 +97,15 @@ def _split(text: str, separator: str) -> Iterator[Row]:
     try:
         for cells in reader:
             if len(cells) > MAX_COLUMNS:
-                raise CourseError(
-                    f"line {line} is over the limit of {MAX_COLUMNS:,} columns. Save fewer "
-                    "columns, with one example to a row."
-                )
+                raise CourseError(f"line {line} is over the limit of {MAX_COLUMNS:,} columns.")
             if reader.line_num > line and _swallowed_a_row(cells, separator):
                 raise csv.Error
             if any(cells := [cell.strip() for cell in cells]):
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error:
-        raise CourseError(
-            f'a cell on line {line} does not end. Look there for a quotation mark (") that is '
-            "never closed, and remove it."
-        ) from None
+        advice = 'Look there for a quotation mark (") that is never closed, and remove it.'
+        raise CourseError(f"a cell on line {line} does not end. {advice}") from None
 
 
 def _swallowed_a_row(cells: list[str], separator: str) -> bool:
@@ -119,15 +115,13 @@ def _swallowed_a_row(cells: list[str], separator: str) -> bool:
 
 def _separator(text: str) -> str:
     """The separator that yields the most numbers."""
-    start = text[:200_000]
+    start = re.sub(r"(?m)^[#%].*", "", text[:200_000])
     samples = {separator: _sample(start, separator) for separator in SEPARATORS}
     scores = {}
     for separator, rows in samples.items():
-        by_width: Counter[int] = Counter()
-        for row in rows:
-            if len(row.filled) > 1:
-                by_width[len(row.cells)] += sum(map(is_number, row.cells))
-        scores[separator] = by_width.total() if separator != " " else max(by_width.values() or [0])
+        several = (row.cells for row in rows if len(row.filled) > 1)
+        widths = Counter(len(cells) for cells in several for cell in cells if is_number(cell))
+        scores[separator] = widths.total() if separator != " " else max(widths.values(), default=0)
     best = max("\t;|,", key=scores.__getitem__)
     # Spaces also occur inside text, so they must be needed as well as score higher.
     pair = re.compile(rf"{NUMBER.pattern}\s+{NUMBER.pattern}(\s|$)")
