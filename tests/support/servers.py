@@ -154,6 +154,7 @@ def learn(environment, serving, free_port, lab, tmp_path):
         lines = [re.sub(r"--(.+)=(.+)", r"c.\1 = '\2'", option) for option in Lab.OFFLINE]
         lines += ["c.LabApp.news_url = None", "c.LabApp.open_browser = False"]
         lines += [f"c.ServerApp.update(dict(ip='127.0.0.1', port={port}, port_retries=0))"]
+        lines += [f"c.ServerApp.root_dir = {str(settings.parent)!r}"]  # The course must win.
         settings.write_text("\n".join(lines), encoding="utf-8")
         url, variables = f"http://127.0.0.1:{port}", environment | {"JUPYTER_TOKEN": token}
         with serving(["firstnets", "learn", *words], f"{url}/api", cwd=tmp_path, env=variables):

@@ -88,7 +88,7 @@ def _open_lab(folder: Path, page: str) -> None:
     settings += filter(None, [os.environ.get("JUPYTER_CONFIG_PATH")])
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(settings)
     os.chdir(folder)
-    options = [f"--LabApp.default_url=/lab/tree/{page}"]
+    options = [f"--LabApp.default_url=/lab/tree/{page}", f"--ServerApp.root_dir={folder}"]
     if sys.platform != "win32" and os.geteuid() == 0:  # As in a container.
         options.append("--allow-root")
     LabApp.launch_instance(options)

@@ -62,7 +62,9 @@ def _state(path: Path) -> str:
         return BLANK
     summary = next((cell for cell in cells if grade_id(cell) == "progress"), {})
     found = re.search(r"(\d+) of (\d+) checks pass", str(summary.get("outputs")))
-    turns = [cell.get("execution_count") or 0 for cell in (summary, *answers)]
+    turns = [
+        n if isinstance(n := c.get("execution_count"), int) else 0 for c in (summary, *answers)
+    ]
     if not found or turns[0] < max(turns):  # An answer was run after the summary.
         return "Begun. For a count, run all its cells and save"
     if any(map(is_marked_by_hand, blank)):
