@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from firstnets.wording import ASLEEP
@@ -81,6 +82,33 @@ def test_links_lead_to_the_assignment_and_back_and_validate_gives_the_checks(lea
         menu = student.page.locator(".lm-Menu")
         expect(menu).to_contain_text("Assignment List")
         expect(menu).not_to_contain_text(re.compile("Formgrader|Course List"))
+
+
+def test_the_download_is_the_assignment_with_the_latest_answer(learn, expect):
+    def answer(text):
+        editor = scroll_to(assignment, "def fires(").locator(".cm-content")
+        editor.fill(text)
+        expect(editor).to_contain_text(text.splitlines()[-1])
+
+    right = "def fires(X, w, threshold):\n    return (X @ w >= threshold).astype(int)"
+    with learn() as student:
+        lesson = notebook(student, LESSON)
+        scroll_to(lesson, "First, the assignment").get_by_text("the assignment", exact=True).click()
+        assignment = notebook(student, ASSIGNMENT)
+        answer(right)
+        student.open("Restart Kernel and Run All Cells…", "Kernel")
+        student.page.locator(".jp-Dialog .jp-mod-accept").click()
+        expect(scroll_to(assignment, "firstnets.progress(")).to_contain_text("1 of 7 checks pass")
+        answer(latest := f"{right}  # Neither run nor saved.")
+        with student.page.expect_download() as download:
+            scroll_to(assignment, "firstnets.progress(").get_by_text("Save and download").click()
+        assert download.value.suggested_filename == f"{UNIT}.ipynb"
+        cells = nbformat.read(download.value.path(), 4).cells
+        assert cells[0].source.startswith("# Assignment 1")
+        assert [cell.source for cell in cells if cell.id == "fires"] == [latest]
+
+    with learn() as student:
+        expect(student.page.locator(".jp-MarkdownViewer")).to_contain_text("1 of 7 checks pass")
 
 
 def test_an_explorer_outlasts_its_kernel_and_says_how_to_wake_it(learn, expect):
