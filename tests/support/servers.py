@@ -145,8 +145,9 @@ def lab(browser):
 @pytest.fixture
 def learn(environment, serving, free_port, lab, tmp_path):
     """Run `firstnets learn`, as `make lab` does, and visit the page that it would open."""
-    settings = Path(environment["HOME"], ".jupyter/jupyter_server_config.py")
-    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings = tmp_path / "settings/jupyter_server_config.py"
+    settings.parent.mkdir()
+    environment = environment | {"JUPYTER_CONFIG_DIR": str(settings.parent)}
 
     @contextmanager
     def sitting(*words):
