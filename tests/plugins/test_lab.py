@@ -81,7 +81,7 @@ def test_an_assignment_goes_from_release_to_returned_feedback(clone, start, stud
     student.button("Submit").click()
     expect(student.page.locator("#submitted_assignments_list")).to_contain_text(UNIT)
 
-    assert f"Collecting submission: {me}" in instructor.press("collect")
+    assert f"Collecting the work of {me}" in instructor.press("collect")
     instructor.formgrader.locator("td.num-submissions a").click()
     instructor.press("autograde", me)
     expect(instructor.formgrader.locator("td.score")).to_have_text("16 / 20")
