@@ -78,8 +78,18 @@ def test_from_small_weights_100_wide_networks_begin_as_nearly_a_plane(ns):
     assert np.median(bends[1]) > 0.2
 
 
-def test_three_corners_of_xor_teach_or(ns):
-    assert (ns["fourth"] > 0.9).all()
+def test_a_second_layer_cuts_a_cross_of_bumps_down_to_a_square(ns):
+    x1, x2 = np.meshgrid([0, 0.5, 1], [0, 0.5, 1])
+    cross = ns["bump"](x1, 0.3, 0.7) + ns["bump"](x2, 0.3, 0.7)
+    assert cross.round().tolist() == [[0, 1, 0], [1, 2, 1], [0, 1, 0]]
+    assert np.argwhere(ns["sigmoid"](400 * (cross - 1.5)) > 0.5).tolist() == [[1, 1]]
+
+
+def test_three_corners_of_xor_teach_100_networks_or(ns):
+    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    start = ns["random_layers"]([2, 8, 1], np.random.default_rng(0), stack=[100])
+    layers = ns["train"](corners[:3], np.array([0, 1, 1]), start, 100)[-1]
+    assert (ns["forward"](corners[3:], layers)[-1] > 0.9).all()
 
 
 def test_choosing_and_leaking_flatter_pure_noise(ns):
@@ -87,15 +97,17 @@ def test_choosing_and_leaking_flatter_pure_noise(ns):
     assert [np.mean(s) for s in ns["on_noise"].values()] == pytest.approx([88, 50], abs=2)
 
 
-def test_over_100_seeds_the_last_digits_score_92_and_a_shuffled_quarter_over_95(ns):
-    rngs = [np.random.default_rng(seed) for seed in range(20, 100)]
-    shuffled, last = ns["splits"].values()
-    shuffled = np.array(shuffled + [ns["digits_right"](rng.permutation(1797), rng) for rng in rngs])
-    last = np.array(last + [ns["digits_right"](np.arange(1797), rng) for rng in rngs])
-    assert last.mean() == pytest.approx(92, abs=0.5)
-    assert np.sum(shuffled > 95) >= 95
-    assert shuffled.min() > last.max()
-    assert 100 - last.mean() > 2 * (100 - shuffled.mean())
+def test_the_last_digits_are_harder_than_each_of_100_shuffled_quarters(ns):
+    last = ns["digits_wrong"](np.arange(1797))
+    assert last > max(ns["shuffled"])
+    assert round(last / np.mean(ns["shuffled"])) == 3
+
+
+def test_look_alike_digits_sit_together_in_the_file(ns):
+    pixels = ns["pixels"]
+    distances = np.sum(pixels**2, axis=1) - 2 * pixels @ pixels.T
+    np.fill_diagonal(distances, np.inf)
+    assert np.mean(np.abs(distances.argmin(axis=1) - np.arange(1797)) <= 70) > 5 * 140 / 1796
 
 
 def test_precision_and_recall_are_as_the_text_says(ns, answers):
@@ -140,3 +152,17 @@ def test_the_playground_says_when_the_weights_explode(play):
 
 def test_the_playground_says_when_the_network_ignores_its_inputs(play):
     assert "same for every row" in play(activation="sigmoid", depth=3, units=1, penalty=1)
+
+
+@pytest.mark.parametrize(
+    ("stuck", "advice", "followed"),
+    [
+        ({"rate": 0.001, "depth": 3, "units": 3}, "a higher rate, or fewer layers", {"rate": 0.03}),
+        ({"rate": 0.3, "depth": 1, "optimizer": "momentum"}, "a lower rate", {"rate": 0.003}),
+        ({"penalty": 1, "depth": 3}, "a lower penalty, or fewer layers", {"penalty": 0}),
+    ],
+)
+def test_the_playgrounds_advice_on_a_flat_output_works(play, stuck, advice, followed):
+    stuck = {"activation": "sigmoid", "optimizer": "Adam", "epoch": 100} | stuck
+    assert play(**stuck).endswith(f"same for every row. Try {advice}.")
+    assert "rows are wrong" in play(**stuck | followed)

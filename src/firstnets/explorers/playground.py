@@ -85,7 +85,8 @@ def network(
         if not all(np.abs(W).max() < 1e6 for W, _ in history[epoch]):
             return "The weights have exploded. Try a lower rate."
         if epoch and np.ptp(activity(X)[-1]) < 1e-3:
-            return "The output is the same for every row. Try a lower rate or a lower penalty."
+            advice = _way_out(history[0], history[epoch], how["rate"], how["penalty"])
+            return f"The output is the same for every row. {advice}"
         training, validation = errors[:, epoch]
         verdict = "You have reached" if validation < problem.goal else "You have yet to reach"
         return (
@@ -111,6 +112,18 @@ def network(
         penalty=choice("penalty", 0, PENALTIES),
         epoch=choice("stop at epoch", EPOCHS[-1], EPOCHS),
     )
+
+
+def _way_out(start: Any, now: Any, rate: float, penalty: float) -> str:
+    """A flat output has several causes, which the rate and the size of the weights tell apart."""
+    before, after = (sum(np.sum(W**2) for W, _ in layers) for layers in (start, now))
+    moves = {
+        "a lower rate": rate >= 0.1 or (rate > 0.01 and after > 2 * before),
+        "a higher rate": rate <= 0.01 and after >= before / 2,
+        "a lower penalty": penalty > 0 and after < before / 2,
+        "fewer layers": len(now) > 2,
+    }
+    return f"Try {', or '.join(move for move in moves if moves[move]) or 'more units'}."
 
 
 def _draw_hidden(
