@@ -1,3 +1,6 @@
+import base64
+import io
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -140,3 +143,17 @@ def test_a_figure_that_is_drawn_but_not_returned_is_still_shown_once(monkeypatch
 
     inspection.show(draw, alt="a line")
     assert [alt for _, _, alt in published] == ["a line"]
+
+
+def test_a_long_title_is_shown_whole(monkeypatch):
+    def draw():
+        figure, ax = plt.subplots(subplot_kw={"projection": "3d"})
+        ax.set_title("Descent drops off the plateau, then crawls along the ravine " * 2)
+        return figure
+
+    pictures = []
+    monkeypatch.setattr(canvas, "publish", lambda picture, width, alt: pictures.append(picture))
+    inspection.show(draw, alt="")
+    pixels = plt.imread(io.BytesIO(base64.b64decode(pictures[0])))
+    assert pixels.shape[1] > 1.3 * 6.4 * canvas.SCREEN_DPI
+    assert (pixels[:, [0, -1]] == 1).all()

@@ -24,6 +24,28 @@ def test_the_map_has_the_first_weight_across_and_holds_the_whole_path(shown):
 
 
 def test_a_flat_surface_and_names_with_dollar_signs_can_be_drawn(shown):
-    names = ["$_ low to $ high", "x" * 300]
+    names = ["$_ low to $ high", "x" * 20]
     project.error_surface(lambda us, vs: np.ones((len(vs), len(us))), np.zeros((2, 2)), names)
     assert canvas.png(shown[0], 30)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        (["面积", "rent"], ["A", "B"]),
+        (["rent", "x" * 300], ["A", "B"]),
+        (["größe", "вес"], ["größe", "вес"]),
+        ([f"mean distance to the campus, {unit}" for unit in ("km", "min")], ["A", "B"]),
+        (["rent", "rent"], ["A", "B"]),
+    ],
+)
+def test_the_axes_have_different_labels_that_can_be_drawn(names, labels, monkeypatch):
+    seen = {}
+    monkeypatch.setattr(canvas, "show", lambda fig, title, alt: seen.update(fig=fig, alt=alt))
+    project.error_surface(lambda us, vs: us**2 + vs[:, None] ** 2, np.eye(2), names)
+    (ax,) = (ax for ax in seen["fig"].axes if ax.name != "3d")
+    assert [ax.get_xlabel(), ax.get_ylabel()] == [f"weight on {label}" for label in labels]
+    assert canvas.png(seen["fig"], 30)
+    assert all(name in seen["alt"] for name in names)
+    assert (f"A ({names[0]}) and B" in seen["alt"]) == (labels[0] == "A")

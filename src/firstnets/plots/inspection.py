@@ -9,6 +9,7 @@ import numpy as np
 from IPython.utils.capture import capture_output
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from firstnets.plots import canvas
 
@@ -41,8 +42,10 @@ def figure_from(draw: Callable[..., Any], *arguments: Any) -> Figure | None:
 def show(draw: Callable[..., Any], *arguments: Any, alt: str) -> None:
     """Show the figure once, as its author left it."""
     if figure := figure_from(draw, *arguments):
-        picture = canvas.png(figure, canvas.SCREEN_DPI)
-        canvas.publish(picture, round(figure.get_figwidth() * canvas.SCREEN_DPI), alt)
+        # The picture grows to hold a long title. A tight box alone would miss the z label.
+        box = Bbox.union([figure.bbox_inches, figure.get_tightbbox().padded(0.05)])
+        picture = canvas.png(figure, canvas.SCREEN_DPI, bbox_inches=box)
+        canvas.publish(picture, round(box.width * canvas.SCREEN_DPI), alt)
     else:
         print("There is no picture to show, because the function did not return a figure.")
 

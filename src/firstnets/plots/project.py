@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from matplotlib.font_manager import findfont, get_font
 from numpy.typing import ArrayLike
 
 from firstnets.plots import canvas, landscape
 
 POINTS = 31
-LONGEST_NAME = 24
+LONGEST_NAME = 20
 
 
 def error_surface(
@@ -21,7 +22,11 @@ def error_surface(
     reach = max(np.abs(path - path[-1]).max() * 1.25, 1)
     us, vs = (np.linspace(end - reach, end + reach, POINTS) for end in path[-1])
     heights = np.asarray(grid(us, vs), dtype=float)
-    labels = [f"weight on {_label(name)}" for name in names]
+    short = [_label(name) for name in names]
+    if not all(short) or short[0] == short[1]:
+        # The caption is set by the browser, which has room and fonts for any name.
+        short, names = ["A", "B"], [f"A ({names[0]})", f"B ({names[1]})"]
+    labels = [f"weight on {name}" for name in short]
     ground = landscape.Landscape(
         lambda w: np.asarray(grid(w[:1], w[1:])).item(), us, vs, heights, [*labels, "error $E$"]
     )
@@ -44,6 +49,8 @@ def error_surface(
 
 
 def _label(name: str) -> str:
-    """Matplotlib would read the text between two dollar signs as a formula."""
-    short = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
-    return short.replace("$", r"\$")
+    """Nothing, if the name is too long for an axis or Matplotlib's font lacks a letter of it."""
+    letters = get_font(findfont("DejaVu Sans")).get_charmap()
+    fits = len(name) <= LONGEST_NAME and all(ord(letter) in letters for letter in name)
+    # Matplotlib would read the text between two dollar signs as a formula.
+    return name.replace("$", r"\$") if fits else ""
