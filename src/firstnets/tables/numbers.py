@@ -21,21 +21,21 @@ def survey(cells: pd.Series) -> pd.DataFrame:
         if match := QUANTITY.fullmatch(texts[i]):
             texts[i] = match[1].replace("(", "-") + match[3]
             units[i] = match[2].strip() + match[4]
-    found = {"cell": cells, "unit": pd.Series(units[codes], cells.index, dtype=object)}
+    found = {"cell": cells, "unit": pd.Categorical(units)[codes]}
     for mark, other in (".,", ",."):
         readable = map(re.compile(SPELLINGS[mark], re.ASCII).fullmatch, texts)
         bare = "\0".join(texts).translate(str.maketrans(mark, ".", other + " '")).split("\0")
         values = [float(text) if ok else np.nan for text, ok in zip(bare, readable, strict=True)]
         found[mark] = np.array(values)[codes]
     filled = np.array([cell.lower() not in NUMBER_GAPS for cell in distinct])
-    return pd.DataFrame(found) if filled.all() else pd.DataFrame(found)[filled[codes]]
+    return pd.DataFrame(found, copy=False).loc[slice(None) if filled.all() else filled[codes]]
 
 
 def words(column: pd.DataFrame) -> pd.Series:
     """The cells that are not numbers with the unit, if any, that most of the column has."""
-    odd, units = np.isnan(np.fmax(*(column[m].to_numpy() for m in MARKS))), column.unit.to_numpy()
-    if units.any():
-        odd |= units != column.unit.mode()[0]
+    odd = np.isnan(np.fmax(*(column[mark].to_numpy() for mark in MARKS)))
+    if len(column.unit.cat.categories) > 1 and len(column):
+        odd |= (column.unit != column.unit.mode()[0]).to_numpy()
     return column.cell[odd]
 
 
