@@ -1,12 +1,11 @@
 """The warm interpreter from which each submission's process is forked. Linux only.
 
-It starts with an empty environment and only ever receives sockets, so nobody's work is in its
-memory. For each request it forks a keeper, which forks the confined process that runs the cells,
-and ends all of that family when the grader hangs up or dies. `sandbox` is the other end.
+It starts with an empty environment and only ever receives sockets and a flag, so nobody's work is
+in its memory. For each request it forks a keeper, which forks the confined process that runs the
+cells, and ends all of that family when the grader hangs up or dies. `sandbox` is the other end.
 """
 
 import gc
-import importlib
 import io
 import json
 import mmap
@@ -41,8 +40,9 @@ from firstnets.execution.shell import Unattended
 from firstnets.files import write_all
 from firstnets.notebook.outputs import Output, Outputs, error
 
-PRELOADED = ["checks.visible", "checks.hidden", "plots", "tables"]
-WARM_UP = "import matplotlib.pyplot as plt\nplt.plot([0, 1])\nplt.xlabel('$w_1$');"
+WARM_UP = "import numpy.random, firstnets.checks.visible, firstnets.checks.hidden, firstnets.shapes"
+WARM_UP_TO_DRAW = """import firstnets.plots, firstnets.tables, matplotlib.pyplot as plt
+plt.plot([0, 1]), plt.xlabel("$w_1$");"""
 HEADROOM = 128 * MEGABYTE
 
 
@@ -120,9 +120,14 @@ def serve(requests: socket.socket, forbidden: list[str]) -> None:
         "namespaces": "namespaces" not in forbidden and _namespaces_work(paths),
         "landlock": 0 if "landlock" in forbidden else confinement.landlock_version(),
     }
-    shell = _warm_shell() if any(works.values()) else None
+    shell, has_drawn = _new_shell(), False
+    _warm_up(shell, WARM_UP)
     requests.send(json.dumps(works).encode())
-    while shell and (sockets := socket.recv_fds(requests, 1, 2)[1]):
+    while any(works.values()) and (request := socket.recv_fds(requests, 1, 2))[1]:
+        draws, sockets = request[0] == b"1", request[1]
+        if draws and not has_drawn:  # It takes a second, and most units draw nothing.
+            _warm_up(shell, WARM_UP_TO_DRAW)
+            has_drawn = True
         _fork(partial(_keep, shell, paths, works, *sockets), without=requests.fileno())
         for descriptor in sockets:
             os.close(descriptor)
@@ -131,18 +136,21 @@ def serve(requests: socket.socket, forbidden: list[str]) -> None:
                 pass
 
 
-def _warm_shell() -> Shell:
+def _new_shell() -> Shell:
     config = Config()
     config.HistoryManager.enabled = False
     config.DisplayFormatter.active_types = ["text/plain", "image/png"]
-    shell = Shell.instance(config=config, displayhook_class=Results, display_pub_class=Displays)
-    for module in PRELOADED:
-        importlib.import_module(f"firstnets.{module}")
-    shell.cell(WARM_UP, Limits())
-    del shell.user_ns["plt"]
+    return Shell.instance(config=config, displayhook_class=Results, display_pub_class=Displays)
+
+
+def _warm_up(shell: Shell, source: str) -> None:
+    """Do here, once, what every submission would otherwise do for itself."""
+    names = set(shell.user_ns)
+    shell.cell(source, Limits())
+    for name in set(shell.user_ns) - names:
+        del shell.user_ns[name]
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     gc.freeze()  # Else the collector would touch, and so copy, every page in each fork.
-    return shell
 
 
 def _namespaces_work(paths: list[Path]) -> bool:

@@ -19,7 +19,7 @@ import firstnets
 from firstnets.errors import CourseError
 from firstnets.execution.limits import POLL, Limits, Stopped, Watch, crashed
 from firstnets.execution.runner import Interpreter
-from firstnets.files import write_all
+from firstnets.files import Contents, write_all
 from firstnets.notebook.outputs import MOST_TEXT, Output
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -80,12 +80,13 @@ class ForkServer:
         return CourseError(f"Python could not be started for grading: {' '.join(said[-1:])}")
 
     @contextmanager
-    def fork(self, files: dict[str, bytes], limits: Limits) -> Iterator[Interpreter]:
+    def fork(self, files: Contents, limits: Limits, draws: bool = False) -> Iterator[Interpreter]:
         self.protections()
         (cells, their_cells), (life, their_life) = socket.socketpair(), socket.socketpair()
         with Connection(cells.detach()) as runner, life:
             with their_cells, their_life:
-                socket.send_fds(self.requests, [b"."], [their_cells.fileno(), their_life.fileno()])
+                ends = [their_cells.fileno(), their_life.fileno()]
+                socket.send_fds(self.requests, [b"%d" % draws], ends)
 
             def exchange(request: object, tick: Callable[[], None]) -> list[Output]:
                 watch.begin()
@@ -155,9 +156,10 @@ def unprotected(limits: Limits) -> str:
 
 
 @contextmanager
-def sandbox(files: dict[str, bytes], limits: Limits) -> Iterator[Interpreter]:
+def sandbox(files: Contents, limits: Limits, draws: bool = False) -> Iterator[Interpreter]:
+    """If the notebook `draws` or reads tables, the libraries for that are loaded beforehand."""
     if server := _confining(limits):
-        with server.fork(files, limits) as interpreter:
+        with server.fork(files, limits, draws) as interpreter:
             yield interpreter
         return
     from firstnets.execution.kernel import kernel  # Slow to import, and seldom needed.

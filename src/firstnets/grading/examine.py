@@ -4,7 +4,9 @@
 here and on a cluster's worker.
 """
 
+import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 from threading import Event
 
@@ -22,12 +24,14 @@ from firstnets.notebook.cells import (
     grade_id,
     is_answer,
     is_code,
+    is_demo,
     is_test,
     is_theirs,
 )
 from firstnets.notebook.choosing import choose
 from firstnets.notebook.outputs import cleaned, errors
 
+DRAWS = re.compile(r"matplotlib|pandas|firstnets\.(plots|tables)")
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
@@ -57,7 +61,9 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
     name, cells = choice.names[0], choice.repaired.cells
     beside = _beside(name, files) | unit.files
     unsaved = [place for place, cell in enumerate(cells) if showing.is_unsaved_picture(cell)]
-    runner = Runner(cells, lambda: sandbox(beside, unit.limits), unit.limits, cancelled, unsaved)
+    draws = any(DRAWS.search(c["source"]) for c in cells if is_code(c) and not is_demo(c))
+    start = partial(sandbox, beside, unit.limits, draws)
+    runner = Runner(cells, start, unit.limits, cancelled, unsaved)
     run = runner.with_tests()
     _require_fair_play(cells, beside, run)
     _fail_lookup_tables(cells, run)
