@@ -11,7 +11,7 @@ from firstnets.checks import paper
 from firstnets.checks.names import PER_EXAMPLE, globals_used, stray_global
 from firstnets.checks.recorded import Exercise, Recorded, UnitChecks, spelling
 from firstnets.checks.symptoms import symptoms
-from firstnets.checks.trial import Outcome, case_names, run_call, run_cases
+from firstnets.checks.trial import Outcome, case_names, passes, run_call, run_cases
 from firstnets.checks.values import brief
 
 PASSED = "passed"
@@ -217,6 +217,6 @@ def _broken_earlier(checks: UnitChecks, exercise: Exercise, answer: Any) -> str 
         if name == exercise.name:
             break
         called = name in used and earlier.parameters is not None
-        if called and judge(checks, earlier, used[name]).code != PASSED:
+        if called and not passes(earlier, used[name]):
             return name
     return None

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Callable
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -55,7 +56,7 @@ def hidden_test(unit: str, name: str, answer: Callable[[], Any]) -> Callable[[An
             plain = fault.code in ("not-attempted", "never-returns", "changed-argument")
             return Verdict(fault.code if plain else "hidden", fault.seen)
 
-        verdict = state.fairly(name, value, decide)
+        verdict = state.fairly(name, value, decide(), lambda: decide().code == PASSED)
         if verdict.code != PASSED:
             raise CheckFailed(exercise, verdict)
 
@@ -88,15 +89,11 @@ def stand_in(unit: str) -> Callable[[Any], Any]:
         if state.passes[name] >= exercise.tests:
             return theirs
 
-        def decide() -> Verdict:
-            honest = generalizes(exercise, theirs, right)
-            return Verdict(PASSED if honest else "visible-only", "it only knows the visible cases")
-
         if state.passes[name] == 1 and state.verdicts.get(name) == Verdict(PASSED):
-            verdict = state.with_any_helpers(name, theirs, decide)
-            if verdict.code != PASSED:
+            honest = partial(generalizes, exercise, theirs, right)
+            if not (honest() or state.with_other_helpers(name, theirs, honest)):
                 right.__globals__[name] = right
-                raise CheckFailed(exercise, verdict)
+                raise CheckFailed(exercise, Verdict("visible-only", "it knows only the cases"))
         return right
 
     return choose

@@ -1,6 +1,7 @@
 """What the checks remember while a notebook's kernel lives."""
 
 import inspect
+import operator
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,32 +32,35 @@ class Session:
             if inspect.signature(theirs) != inspect.signature(right):
                 self.versions[name].append(_called_like(theirs, right))
 
-    def fairly(self, name: str, answer: Any, decide: Callable[[], Verdict]) -> Verdict:
-        """Decide on one of an exercise's tests, and count it if it passes."""
-        verdict = self.with_any_helpers(name, answer, decide)
+    def fairly(
+        self, name: str, answer: Any, verdict: Verdict, again: Callable[[], bool]
+    ) -> Verdict:
+        """The last word on one of an exercise's tests. `again` runs it, and says if it passes."""
+        if verdict.code not in (PASSED, "not-attempted"):
+            tries = 1 if verdict.code == "never-returns" else MOST_TRIES
+            if self.with_other_helpers(name, answer, again, tries):
+                verdict = Verdict(PASSED)
         self.passes[name] += verdict.code == PASSED
         return verdict
 
-    def with_any_helpers(self, name: str, answer: Any, decide: Callable[[], Verdict]) -> Verdict:
-        """An answer passes if it does so with any version of the earlier answers that it uses.
+    def with_other_helpers(
+        self, name: str, answer: Any, test: Callable[[], bool], tries: int = MOST_TRIES
+    ) -> bool:
+        """Whether an answer passes with some other version of the earlier answers that it uses.
 
         Theirs may be wrong, slow or return a list. Ours may lack a parameter that theirs has.
         """
-        verdict = decide()
-        if verdict.code in (PASSED, "not-attempted") or not self.versions:
-            return verdict
-        used = globals_used(answer, follow=True)
+        used = globals_used(answer, follow=True) if self.versions else {}
         now = {other: used[other] for other in self.versions if other in used and other != name}
-        mixes = product(*(self.versions[other] for other in now))
-        for mix in islice(mixes, 1 if verdict.code == "never-returns" else MOST_TRIES):
-            if list(mix) != list(now.values()):
+        for mix in islice(product(*(self.versions[other] for other in now)), tries):
+            if any(map(operator.is_not, mix, now.values())):
                 answer.__globals__.update(zip(now, mix, strict=True))
                 try:
-                    if (again := decide()).code == PASSED:
-                        return again
+                    if test():
+                        return True
                 finally:
                     answer.__globals__.update(now)
-        return verdict
+        return False
 
 
 def _called_like(theirs: Any, right: Any) -> Any:

@@ -111,7 +111,18 @@ def watch(exercise: Exercise, answer: Any) -> Any:
 
 def run_cases(exercise: Exercise, answer: Any) -> list[Outcome]:
     """An outcome for each case, stopping early at one that never returns."""
-    names, outcomes = case_names(exercise), []
+    return list(_outcomes(exercise, answer))
+
+
+def passes(exercise: Exercise, answer: Any) -> bool:
+    """Whether a function is right on every case. It stops at the first that is wrong."""
+    pairs = zip(_outcomes(exercise, answer), exercise.expected, strict=False)
+    right = (outcome.matches(expected, exercise.tolerance) for outcome, expected in pairs)
+    return bool(exercise.cases) and all(right)
+
+
+def _outcomes(exercise: Exercise, answer: Any) -> Iterator[Outcome]:
+    names = case_names(exercise)
     for case, layout in zip(exercise.cases, exercise.layouts, strict=True):
         watched = names[exercise.name] = watch(exercise, answer)
 
@@ -122,10 +133,9 @@ def run_cases(exercise: Exercise, answer: Any) -> list[Outcome]:
 
         outcome = attempt(work, exercise.seconds)
         outcome.arguments = watched.arguments if isinstance(watched, Watched) else ()
-        outcomes.append(outcome)
+        yield outcome
         if outcome.fault and outcome.fault.code == "never-returns":
-            break
-    return outcomes
+            return
 
 
 def run_call(exercise: Exercise, answer: Any, arguments: list[Any], layout: Layout) -> Outcome:

@@ -8,6 +8,7 @@ from firstnets.checks.diagnosis import PASSED, Verdict, judge, undefined
 from firstnets.checks.display import CheckFailed, message
 from firstnets.checks.runs import trouble
 from firstnets.checks.session import session
+from firstnets.checks.trial import passes
 
 
 def check(unit: str, name: str, answer: Callable[[], Any]) -> None:
@@ -31,6 +32,8 @@ def verdict_now(checks: recorded.UnitChecks, name: str, answer: Callable[[], Any
     except NameError:
         verdict = trouble(name) or undefined(exercise)
     else:
-        verdict = trouble(name) or state.fairly(name, value, lambda: judge(checks, exercise, value))
+        verdict = trouble(name) or state.fairly(
+            name, value, judge(checks, exercise, value), lambda: passes(exercise, value)
+        )
     state.verdicts[name] = verdict
     return verdict
