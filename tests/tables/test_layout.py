@@ -42,6 +42,7 @@ SAVED = {
     "group names": "body,body,result\n" + CLEAN,
     "units": HEAD + "m,kg,\n" + BODY,
     "total": CLEAN + "Total,471.5,\n",
+    "total that no longer adds up": CLEAN + "Total,520,\n",
     "two summaries": CLEAN + "\nMean,67.4,\nTotal,471.5,\nSource: the clinic, 2024\n",
     "short total": CLEAN + "Total,471.5\n",
     "totals above the header": "11.8,471.5,7\n\n" + CLEAN,

@@ -11,9 +11,10 @@ from firstnets.errors import CourseError
 from firstnets.tables.cells import folded, is_number, is_word
 from firstnets.tables.numbers import survey
 from firstnets.tables.rows import SEPARATORS, Row
-from firstnets.tables.summaries import find_summaries
+from firstnets.tables.summaries import REACH, find_summaries
 from firstnets.wording import count, lines, listing, quoted
 
+TOTAL = re.compile(r"((grand )?totals?|sum|mean|std):?", re.I)
 NO_TABLE = (
     "no table of numbers was found. It needs one example to a line, with numbers and an outcome "
     "separated by commas, semicolons, tabs or spaces."
@@ -111,7 +112,9 @@ def find_table(
     inside = slice(used[0], used[-1] + 1)
     cells = cells.iloc[:, inside].set_axis(range(len(names[inside])), axis=1)
     columns = {i: survey(cells[i]) for i in range(cells.shape[1])}
-    if totals := find_summaries(list(columns.values())[:30], cells.index):
+    # Rows may have been edited since they were summed, so at the foot a label counts too.
+    labelled = {row.line for row in body[-REACH:] if TOTAL.fullmatch(row.filled[0])}
+    if totals := labelled | find_summaries(list(columns.values())[:30], cells.index):
         skipped = sorted(skipped + [row for row in body if row.line in totals])
         columns = {i: column[~column.index.isin(totals)] for i, column in columns.items()}
     if skipped:
