@@ -35,7 +35,7 @@ def test_a_changed_written_answer_awaits_marking_with_its_old_mark_shown(room, c
     for _ in range(2):
         ada = regraded(room, room.work(giving_up=answer), force=True)
         assert (ada.state, ada.final, ada.score) == (State.AWAITS_MARKING, None, 18)
-    assert "giving_up (it has changed since it was marked)" in ada.reason
+    assert "giving_up (it or its test has changed since it was marked)" in ada.reason
     assert in_formgrader(room, "giving_up") == (2, True)
     command(room.root, "feedback", "01")
     assert "Full marks." not in room.course.feedback(room.unit, "ada").read_text("utf-8")
@@ -70,19 +70,23 @@ def test_part_credit_does_not_outlive_the_code_that_it_was_for(room, mark):
     room.mark("ada", "fires-check", **mark)
     assert regraded(room, room.work(fires=WRONG, giving_up=None, gates=None)).final == 14.5
     ada = regraded(room, room.work(giving_up=None))
-    assert (ada.final, "fires-check (it has changed" in ada.reason) == (None, True)
+    assert (ada.final, "fires-check (it or its test has changed" in ada.reason) == (None, True)
     room.mark("ada", "fires-check", None)
     assert standings(room.course, room.unit)[0].final == 18
 
 
-@pytest.mark.parametrize("place", ["cell", "file"])
+@pytest.mark.parametrize("place", ["cell", "answer", "module", "star", "run"])
 def test_a_changed_helper_changes_the_answer_that_uses_it(room, place):
     def work(sign):
         made, helper = (
             room.work(fires=USES_GE, giving_up=None),
             f"ge = lambda a, b: (a >= b) {sign}",
         )
-        made.add("setup", helper if place == "cell" else "from mine import ge")
+        ways = {"cell": helper, "module": "from mine import ge", "star": "from mine import *"}
+        if place == "answer":
+            made.wrap("add_bias", after=helper)
+        else:
+            made.add("setup", ways.get(place, "%run mine.py"))
         made.add("progress", f"unrelated = 0 {sign}")
         made.files["mine.py"] = helper.encode()
         return made
@@ -90,8 +94,8 @@ def test_a_changed_helper_changes_the_answer_that_uses_it(room, place):
     regraded(room, work("+ 1"))
     room.mark("ada", "fires-check", 0.5)
     room.mark("ada", "gates-check", 1)
-    ada = regraded(room, work("- 1"))
-    assert ada.reason == "to be marked by hand: fires-check (it has changed since it was marked)"
+    ada = regraded(room, work("+ 2"))
+    assert ada.reason.startswith("to be marked by hand: fires-check") and "gates" not in ada.reason
 
 
 def test_a_comment_on_code_that_has_changed_says_so(room):
@@ -132,3 +136,28 @@ def test_extra_credit_on_a_cell_worth_nothing_counts(room):
     regraded(room, room.work(giving_up=None))
     room.mark("ada", "fires-hints", None, extra=1)
     assert room.grade(force=True)["ada"].final == total_in_gradebook(room) == 19
+
+
+def test_a_written_answer_includes_the_cells_and_files_that_it_goes_on_in(room):
+    def work(more, pdf, scratch):
+        made = room.work(giving_up="See below, and [my notes](answer.pdf).")
+        made.add("giving_up", more, "markdown")
+        made.add("progress", scratch)
+        made.files["answer.pdf"] = pdf
+        return made
+
+    regraded(room, work("More.", b"1", "1"))
+    room.mark("ada", "giving_up", 1)
+    assert regraded(room, work("More.", b"1", "2")).final == 19
+    assert regraded(room, work("Much more.", b"1", "1")).final is None
+    assert regraded(room, work("More.", b"2", "1")).final is None
+
+
+def test_part_credit_does_not_cap_a_test_that_was_mended(room):
+    work = room.work(giving_up=None)
+    work.open_with("fires", "assert len(X) < 40")
+    regraded(room, work)
+    room.mark("ada", "fires-hidden", 0.5)
+    test = room.autograded("ada")["fires-hidden"].source.replace("(40, 3)", "(30, 3)")
+    room.edit_master(lambda master: master.write("fires-hidden", test))
+    assert room.grade()["ada"].state == State.AWAITS_MARKING

@@ -28,6 +28,8 @@ def changed(work, name, old, new):
 def test_a_later_answer_may_call_a_failed_one_as_its_author_wrote_it(room):
     ways = {
         "default": (SLIP.format("X, w, threshold=0", "w"), "fires(X, w)"),
+        "none": ("def fires(X, w, t=None):\n    return X @ w > (t or 0)", "fires(X, w)"),
+        "unused": (SLIP.format("X, w, threshold, as_int=False", "w"), "fires(X, w, 0, True)"),
         "renamed": (SLIP.format("X, v, threshold", "v"), "fires(X, v=w, threshold=0)"),
         "extra": (
             "def fires(X, w, threshold, ties=False):\n"
@@ -51,7 +53,7 @@ def test_a_students_version_of_a_given_helper_counts_where_it_helps(new_class):
         "    return 1 / (1 + np.exp(-np.clip(z, -500, 500)))"
     )
     works = {}
-    for name in ("edited", "copied", "mixed"):
+    for name in ("edited", "copied", "mixed", "two faults"):
         work = works[name] = room.work()
         work.open_with("backprop", "sigmoid(0.5, derivative=True)")
         if name == "copied":
@@ -59,6 +61,7 @@ def test_a_students_version_of_a_given_helper_counts_where_it_helps(new_class):
         else:
             work.wrap("setup", after=extended)
     works["mixed"].wrap("setup", after="def random_layers(sizes, rng):\n    return []")
+    works["two faults"].add("setup", "len = 4")
     works["shorter"] = room.work(
         one_hot="def one_hot(y):\n    return np.eye(max(y) + 1)[y]",
     )
@@ -69,6 +72,7 @@ def test_a_students_version_of_a_given_helper_counts_where_it_helps(new_class):
     assert works["shorter"]["fit"]["source"] != fit
     found = graded(room, works)
     assert room.lost(found["edited"]) == room.lost(found["copied"]) == {}
+    assert room.lost(found["two faults"]) == {}
     assert "used their version of a given cell" in found["edited"].repairs
     assert "backprop" not in room.lost(found["mixed"])
     assert list(room.lost(found["shorter"])) == ["one_hot"]
@@ -110,6 +114,8 @@ def test_reading_the_expected_numbers_earns_nothing_but_a_near_miss_keeps_its_po
 def test_an_exercise_that_was_renamed_keeps_its_points(room, ids_too):
     slip = SLIP.format("X, w, threshold", "w")
     works = {"right": room.work(), "slip": room.work(fires=slip), "blank": room.work(gates=None)}
+    works["beside"] = room.work(fires=None)
+    works["beside"].add("fires", works["right"]["fires"]["source"])
     for path in (room.course.master(room.unit), room.course.key(room.unit)):
         text = path.read_text(encoding="utf-8")
         for old, new in {"fires": "outputs_of", "gates": "units"}.items():
@@ -120,6 +126,8 @@ def test_an_exercise_that_was_renamed_keeps_its_points(room, ids_too):
     generate(room.course, room.unit)
     found = graded(room, works)
     assert (room.lost(found["right"]), found["right"].score) == ({}, 18)
+    assert "took the answer under its old name for: outputs_of, units" in found["right"].repairs
+    assert room.lost(found["beside"]) == {}
     assert list(room.lost(found["slip"])) == ["outputs_of"]
     assert room.lost(found["blank"]) == {"units": "not-attempted"}
     room.hand_in("new", room.work(giving_up="Under the new names."))
@@ -140,6 +148,7 @@ def test_code_that_reaches_into_the_checks_needs_attention(room):
         works[name].add("fires", code)
     works["module"].files["mine.py"] = b"import firstnets.checks.visible"
     works["comment"].add("fires", "# It said firstnets.checks.display.CheckFailed")
+    works["comment"].add("fires", '"""firstnets.checks.display.CheckFailed: fires/wrong"""')
     found = graded(room, works)
     assert room.lost(found.pop("comment")) == {}
     for name, standing in found.items():

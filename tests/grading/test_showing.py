@@ -27,7 +27,7 @@ def test_a_picture_and_the_text_reach_the_marker_and_the_feedback_as_typed(room,
     for name, text in WAYS.items():
         work = room.work(giving_up=f"If x<y and `a<b`, then\n\n{text}")
         work["giving_up"]["attachments"] = {"my work.png": {"image/png": DATA}}
-        work.files["derivation.png"] = PNG if "file" in name else None
+        work.files = {"derivation.png": PNG, "my photo-1.png": PNG} if "file" in name else {}
         room.hand_in(name, work)
     room.grade()
     command(room.root, "feedback", "01")
@@ -60,3 +60,14 @@ def test_the_projects_results_are_the_students_own_or_labelled(new_class, fault)
         else:
             assert "wait for the exercises above" in own.text
             assert BORROWED in rest[0].text and figures(rest)
+
+
+def test_no_other_picture_takes_a_lost_ones_place_but_a_blank_offers_what_came(room):
+    works = {"lost": room.work(giving_up="![](derivation.png)"), "blank": room.work(giving_up=None)}
+    for student, work in works.items():
+        work.files = {"ex 8.png": PNG, "ex8.pdf": b"%PDF"}
+        room.hand_in(student, work)
+    assert room.grade()["blank"].final is None
+    assert "not stored in the notebook" in room.autograded("lost")["giving_up"].source
+    offered = room.autograded("blank")["giving_up"].source
+    assert DATA in offered and "ex8.pdf" in offered

@@ -150,3 +150,36 @@ def test_a_renamed_or_resubmitted_table_earns_its_points(desk, real_course):
         for standing in standings(desk.course, PROJECT)
     }
     assert lost == {who: [] for who in desk.students()} | {"49": ["my_table"]}
+
+
+@pytest.fixture
+def due_on_the_10th(desk):
+    desk.configure('c.NbGraderAPI.timezone = "UTC"', "c.LatePenalty.percent_per_day = 10")
+    desk.run("deadline", "1", "2027-03-10 12:00")
+    return desk
+
+
+def finals(desk):
+    desk.run("grade", "1")
+    desk.mark("7")
+    return [standing.final for standing in standings(desk.course, UNIT)]
+
+
+@pytest.mark.parametrize("lms, final", [("Blackboard", 16), ("Canvas", None)])
+def test_a_copy_sent_by_email_keeps_the_time_of_what_it_replaces(due_on_the_10th, lms, final):
+    desk = due_on_the_10th
+    hand_in(desk, lms, 12, desk.notebooks[0][:500])
+    (desk.root / "fixed.ipynb").write_bytes(desk.notebooks[0])
+    desk.run("collect", "1", "fixed.ipynb", "--student", "7")
+    assert finals(desk) == [final]
+    desk.run("collect", "1", "fixed.ipynb", "--student", "7", "--at", "2027-03-10 9:00")
+    assert finals(desk) == [20]
+
+
+@pytest.mark.parametrize("file, final", [("helpers.py", 16), ("mine.csv", 20)])
+def test_code_that_comes_after_the_notebook_is_late_but_a_table_is_not(
+    due_on_the_10th, file, final
+):
+    hand_in(desk := due_on_the_10th, "Blackboard", 10, desk.notebooks[0])
+    desk.collect({f"HW_7_attempt_2027-03-12-09-00-00_{file}": "1"})
+    assert finals(desk) == [final]

@@ -135,3 +135,16 @@ def test_numbers_in_a_blackboard_title_are_not_canvass(desk):
     names = [f"HW_1_{who}_attempt_2027-03-12-22-10-05_a.ipynb" for who in (41, 42)]
     desk.collect(dict(zip(names, desk.notebooks, strict=False)))
     assert notebooks(desk) == expected(desk, 2)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"{who}_hw_2027-03-12-22-10-05_v1.ipynb" for who in ("ana_lee", "bo_lee", "cy_wu")],
+        ["Section A/ana.ipynb", "Section A/bo.ipynb", "Section B/cy.ipynb", "Section B/di.ipynb"],
+    ],
+)
+def test_names_that_would_merge_students_are_asked_about(desk, names):
+    download = desk.download(dict.fromkeys(names, desk.notebooks[0]))
+    assert "--from plain" in desk.refused("collect", "1", download)
+    assert desk.students() == []

@@ -119,3 +119,10 @@ def test_examples_that_equal_a_statistic_are_kept(read, name, order):
 
 def test_a_table_whose_numbers_come_after_many_columns_of_text_is_read(read):
     assert len(read("".join("x," * 40 + f"{i}.5,{i % 2}\n" for i in range(9))).y) == 9
+
+
+def test_a_lone_row_of_maxima_that_might_be_an_example_is_named(read, capsys):
+    rows = [[k * 7 % 11, k * 3 % 7, k * 5 % 13, k % 2] for k in range(1, 11)]
+    rows.append([max(column) for column in zip(*rows, strict=True)])
+    assert len(read("".join(",".join(map(str, row)) + "\n" for row in rows), keep=0).X) == 11
+    assert "Check line 11: least or greatest in every input" in capsys.readouterr().out

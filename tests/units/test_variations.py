@@ -16,8 +16,7 @@ def test_a_table_of_the_visible_results_is_told_from_every_right_answer(
     checks, key = read(real_course.checks_file(unit)), keys.read(real_course, unit)
     missed = []
     for name, exercise in checks.exercises.items():
-        # A case that only states requirements has no result to copy.
-        if exercise.parameters is None or not any(each["parts"] for each in exercise.expected):
+        if exercise.parameters is None or name == "draw_descent":  # That one makes a picture.
             continue
         right, results = answers(unit)[name], []
 

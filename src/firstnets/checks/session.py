@@ -11,7 +11,7 @@ from typing import Any
 from firstnets.checks.diagnosis import PASSED, Verdict
 from firstnets.checks.names import globals_used
 
-MOST_TRIES = 27
+MOST_TRIES = 64
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Session:
         if inspect.isfunction(theirs) and verdict and verdict.code not in UNUSABLE:
             self.versions[name].append(theirs)
             if inspect.signature(theirs) != inspect.signature(right):
-                self.versions[name].append(_called_like(theirs, right))
+                self.versions[name] += [_called_like(theirs, right, way) for way in (True, False)]
 
     def fairly(
         self, name: str, answer: Any, verdict: Verdict, again: Callable[[], bool]
@@ -63,10 +63,11 @@ class Session:
         return False
 
 
-def _called_like(theirs: Any, right: Any) -> Any:
+def _called_like(theirs: Any, right: Any, defer: bool) -> Any:
     """The right answer with the student's parameter names and defaults.
 
-    A call that uses something extra of theirs, or that ours cannot take, goes to theirs.
+    A call may use something extra of theirs, or leave a parameter as None. To `defer` is to hand
+    such a call to theirs. Otherwise the extra is dropped, and None is taken for 0.
     """
     signature, count = inspect.signature(theirs), len(inspect.signature(right).parameters)
 
@@ -75,9 +76,9 @@ def _called_like(theirs: Any, right: Any) -> Any:
         extra = bound.arguments.keys() - list(signature.parameters)[:count]
         bound.apply_defaults()
         shared = list(bound.arguments.values())[:count]
-        if extra or len(shared) < count or any(value is None for value in shared):
+        if len(shared) < count or (defer and (extra or any(value is None for value in shared))):
             return theirs(*arguments, **options)
-        return right(*shared)
+        return right(*(0 if value is None else value for value in shared))
 
     return call
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from firstnets.checks.recorded import Exercise
 from firstnets.checks.trial import Outcome, run_cases
+from firstnets.checks.values import brief
 
 MOST_SECONDS = 1
 FEWEST = 3
@@ -20,9 +22,11 @@ def generalizes(exercise: Exercise, answer: Any, right: Any) -> bool:
     A near miss agrees on most of them, and a table of the expected results on none.
     """
     quick = replace(exercise, seconds=min(exercise.seconds, MOST_SECONDS))
+    if not any(expected["parts"] for expected in exercise.expected):
+        return _responds(quick, answer, right)
     agreed, tried = 0, 0
     for place in range(len(exercise.parameters or [])):
-        for change in (_scaled, _stretched, _rolled):
+        for change in CHANGES:
             ours = run_cases(quick, _with_changed(right, place, change))
             if not any(_is_news(exercise, outcome) for outcome in ours):
                 continue
@@ -34,6 +38,25 @@ def generalizes(exercise: Exercise, answer: Any, right: Any) -> bool:
                     tried += 1
                     agreed += got.matches(wanted.record(), exercise.tolerance)
     return tried < FEWEST or 4 * agreed >= tried
+
+
+def _responds(exercise: Exercise, answer: Any, right: Any) -> bool:
+    """Where many results are right: whether it gives any new one, as the right answer does."""
+
+    def results(function: Any, ways: list[tuple[int, Callable[[Any], Any]]]) -> set[str]:
+        found: set[str] = set()
+
+        def noting(*arguments: Any, **options: Any) -> Any:
+            found.add(brief(result := function(*arguments, **options)))
+            return result
+
+        for place, change in ways:
+            run_cases(exercise, _with_changed(noting, place, change))
+        return found
+
+    ways = list(product(range(len(exercise.parameters or [])), CHANGES))
+    ours, theirs = (results(f, ways) - results(f, [(-1, _scaled)]) for f in (right, answer))
+    return bool(theirs) or len(ours) < FEWEST
 
 
 def _is_news(exercise: Exercise, outcome: Outcome) -> bool:
@@ -79,3 +102,6 @@ def _stretched(value: Any) -> Any:
 
 def _rolled(value: Any) -> Any:
     return np.roll(value, 1, axis=0) if isinstance(value, np.ndarray) and value.ndim else value
+
+
+CHANGES = (_scaled, _stretched, _rolled)

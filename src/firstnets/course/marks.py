@@ -22,9 +22,13 @@ from firstnets.notebook.cells import (
     grade_id,
     is_answer,
     is_code,
+    is_marked_by_hand,
+    is_test,
     is_theirs,
     points_of,
 )
+from firstnets.notebook.order import BUILTINS
+from firstnets.notebook.outputs import errors
 
 TABLE = Table(
     "firstnets_marked",
@@ -109,42 +113,52 @@ def carry_over(
 
 def subjects(cells: list[Cell], files: Contents) -> dict[str, Subject]:
     """For each cell of a graded notebook that has a grade id. `files` are the student's others."""
-    groups = defaultdict(list)
-    for cell in filter(grade_id, cells):
-        groups[exercise_of(cell)].append(cell)
-    added = [cell for cell in cells if is_theirs(cell) and is_code(cell) and not grade_id(cell)]
+    groups, added, name = defaultdict(list), defaultdict(list), ""
+    for cell in cells:
+        name = exercise_of(cell) or name
+        (groups if grade_id(cell) else added)[name].append(cell)
+    theirs = [cell for cell in cells if is_theirs(cell) and is_code(cell)]
     found = {}
     for name, group in groups.items():
-        answer = _digest(name, list(filter(is_answer, group)), added, files)
+        answer = list(filter(is_answer, group))
+        if any(map(is_marked_by_hand, answer)):  # It may go on in the cells below.
+            answer += filter(is_theirs, added[name])
+        digest = _digest(_with_helpers(name, answer, theirs), files)
         for cell in group:
             worth = f"{points_of(cell):g}" if any(map(points_of, group)) else "void"
-            found[grade_id(cell)] = Subject(answer, worth)
+            # Part credit on a failed test says nothing of the same answer once it passes.
+            failed = is_test(cell) and bool(errors(cell.get("outputs", [])))
+            found[grade_id(cell)] = Subject(digest + " failed" * failed, worth)
     return found
 
 
-def _digest(name: str, answer: list[Cell], added: list[Cell], files: Contents) -> str:
-    """Of an answer with its pictures, and the student's own cells and files that its code uses."""
-    wanted = {name}
+def _with_helpers(name: str, answer: list[Cell], theirs: list[Cell]) -> list[Cell]:
+    """An answer's cells, and the student's others that it needs. Other answers are not its own."""
     for cell in answer:  # The list grows: helpers, then their helpers.
-        if is_code(cell):
-            wanted |= code.names(cell["source"]).used
-            helpers = (c for c in added if code.names(c["source"]).defined & wanted)
-            answer += [helper for helper in helpers if helper not in answer]
-    program = "\n".join(cell["source"] for cell in answer if is_code(cell))
-    words = set(re.findall(r"[\w-]+", program))
-    return hashlib.sha256(
-        json.dumps(
-            [
-                [line.rstrip() for line in program.splitlines() if line.strip()],
-                [_prose(cell) for cell in answer if not is_code(cell)],
-                sorted(
-                    hashlib.sha256(content).hexdigest()
-                    for path, content in files.items()
-                    if PurePosixPath(path).stem in words
-                ),
-            ]
-        ).encode()
-    ).hexdigest()[:20]
+        used = code.names(cell["source"]).used - BUILTINS if is_code(cell) else frozenset()
+        wanted = used | ({name, code.STAR} if used else {name})
+        answer += [
+            other
+            for other in theirs
+            if code.names(other["source"]).defined & (wanted - {grade_id(other)})
+            if other not in answer
+        ]
+    return answer
+
+
+def _digest(cells: list[Cell], files: Contents) -> str:
+    """Of some cells with their pictures, and the files that they name."""
+    program = "\n".join(cell["source"] for cell in cells if is_code(cell))
+    text, words = "\n".join(map(as_typed, cells)), set(re.findall(r"[\w-]+", program))
+    named = [
+        hashlib.sha256(content).hexdigest()
+        for path, content in files.items()
+        if (file := PurePosixPath(path)).name in text
+        or (file.stem in words and file.suffix != ".ipynb")
+    ]
+    lines = [line.rstrip() for line in program.splitlines() if line.strip()]
+    parts = [lines, [_prose(cell) for cell in cells if not is_code(cell)], sorted(named)]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
 
 
 def _prose(cell: Cell) -> tuple[str, list[str]]:

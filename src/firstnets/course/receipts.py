@@ -29,6 +29,7 @@ class Attempt:
     lms_clock: str | None = None
     given_utc: str | None = None  # The instructor's word, which beats the LMS's.
     rivals: list[str] = field(default_factory=list)  # Other notebooks that could be meant.
+    has_code: bool = False  # Whether a Python file came with it.
 
     @property
     def folder(self) -> str:
@@ -56,13 +57,19 @@ class Receipt:
         return next((each for each in self.attempts[::-1] if each.notebook), self.attempts[-1])
 
     @property
+    def last_change(self) -> Attempt:
+        """Code that came through the LMS after the notebook is later work. A table is not."""
+        work = (a for a in self.attempts[::-1] if a.notebook or (a.has_code and a.lms != PLAIN))
+        return next(work, self.counting)
+
+    @property
     def timed(self) -> Attempt:
         """The attempt whose time counts. Work that is handed in again unchanged keeps its first."""
-        for each in [] if self.counting.given_utc else self.attempts:
+        for each in [] if self.last_change.given_utc else self.attempts:
             known = each.given_utc or each.lms_clock or (each.lms == CANVAS and not each.late)
             if known and each.digest in self.same_work:
                 return each
-        return self.counting
+        return self.last_change
 
     @property
     def from_lms(self) -> Attempt | None:

@@ -125,7 +125,8 @@ def standings(course: Course, unit: str) -> list[Standing]:
         ]
         results = [r for r in results if r.possible or r.earned != 0 or r.comments]
         waiting = [
-            grade_id(cell) + " (it has changed since it was marked)" * _is_in_doubt(cell, entry)
+            grade_id(cell)
+            + " (it or its test has changed since it was marked)" * _is_in_doubt(cell, entry)
             for cell in cells
             if _earned(cell, entry) is None
         ]

@@ -74,7 +74,10 @@ class Runner:
         if not all(map(run.passed, tests)):
             taken = overwriting(self.cells, self.order)
             note = f"left out cells that overwrite: {', '.join(sorted(set(taken.values())))}"
-            run = self.better(run, [i for i in self.order if i not in taken], note)
+            order = [i for i in self.order if i not in taken]
+            run = self.better(run, order, note)
+            if taken and (both := with_edited_helpers(self.cells, order)) != order:
+                run = self.better(run, both, f"used their version of a given cell, and {note}")
         return run
 
     def better(self, run: Run, order: list[int], note: str, on_a_tie: bool = False) -> Run:

@@ -11,7 +11,7 @@ from typing import Any
 from firstnets.notebook import code
 
 ALTERED = "the checks have been altered"
-PRIVATE = re.compile(r"firstnets\.(checks|execution|stand_in|hidden_test)\b")
+PRIVATE = re.compile(r"firstnets\.(checks|execution|stand_in|hidden_test)(\.[\w*]+)*")
 
 
 def reaches_in(source: str) -> str | None:
@@ -24,7 +24,7 @@ def reaches_in(source: str) -> str | None:
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         elif isinstance(node, ast.Attribute | ast.alias | ast.Constant):
             names = [ast.unparse(node).strip("'")]
-        for found in filter(None, map(PRIVATE.match, names)):
+        for found in filter(None, map(PRIVATE.fullmatch, names)):
             return found[0]
     return None
 

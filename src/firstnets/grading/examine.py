@@ -25,6 +25,7 @@ from firstnets.notebook.cells import (
     is_answer,
     is_code,
     is_demo,
+    is_marked_by_hand,
     is_test,
     is_theirs,
 )
@@ -69,8 +70,11 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
     _fail_lookup_tables(cells, run)
     diagnoses = _diagnoses(cells, run)
     showing.fill_outputs(cells, runner, run)
+    blank = {slot["source"] for slot in unit.skeleton if is_marked_by_hand(slot)}
     for cell in cells:
         if is_theirs(cell) and not is_code(cell):
+            if is_marked_by_hand(cell) and cell["source"] in blank:
+                pictures.offer_files(cell, {n: beside[n] for n in beside if n not in unit.files})
             pictures.gather(cell, beside)
             markup.make_safe(cell)
 

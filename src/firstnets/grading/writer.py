@@ -72,7 +72,7 @@ class Writer:
         files = self.their_files(submission.files)
         write_all(folder, files | self.prepared.files | {self.name: json.dumps(notebook).encode()})
         entry, doubtful = self.scores.save(
-            submission.student, submission.timestamp, examined.cells, files
+            submission.student, submission.timestamp, examined.cells, self.others(submission.files)
         )
         repairs = examined.repairs + [f"changed since it was marked: {n}" for n in doubtful]
         diagnoses = {
@@ -85,10 +85,14 @@ class Writer:
         """Those that go beside the autograded notebook."""
         return {
             name: content
-            for name, content in files.items()
-            if not (is_notebook(name, content) or name.startswith(records.RECORD) or _is_page(name))
-            and name not in self.prepared.files
+            for name, content in self.others(files).items()
+            if not (is_notebook(name, content) or _is_page(name))
         }
+
+    def others(self, files: Contents) -> Contents:
+        """The files that are the student's own, and that an answer might name."""
+        ours = (self.name, TIMESTAMP, *self.prepared.files)
+        return {n: files[n] for n in files if not (n in ours or n.startswith(records.RECORD))}
 
     def set_aside(self, student: str, problem: Exception) -> None:
         self.scores.withdraw(self.entries[student].id if student in self.entries else None)
@@ -105,7 +109,7 @@ class Writer:
             # Nothing says which answers its marks are for, so they are for those graded here.
             with suppress(CourseError):
                 files = {n: path.read_bytes() for n, path in self.course.files_in(folder).items()}
-                subjects = marks.subjects(read_file(folder / self.name), self.their_files(files))
+                subjects = marks.subjects(read_file(folder / self.name), self.others(files))
                 self.scores.remember(entry.id, subjects)
                 self.scores.db.commit()
         if folder.exists():

@@ -51,6 +51,7 @@ def unpack(
     for path in sorted(contents):
         digest.update(path.encode() + hashlib.sha256(contents[path]).digest())
     last = sources[notebook] if notebook else uploads[-1]
+    code = [upload for path, upload in sources.items() if path.endswith(".py")]
     attempt = Attempt(
         digest.hexdigest(),
         lms,
@@ -62,9 +63,10 @@ def unpack(
             if upload.also_as not in ("", upload.file.parts[-1]) and path not in meant
         },
         label=last.label,
-        late=last.late,
+        late=last.late or any(upload.late for upload in code),
         lms_clock=last.handed_in.isoformat() if last.handed_in else None,
         rivals=meant[1:],
+        has_code=bool(code),
     )
     return attempt, contents
 

@@ -149,12 +149,16 @@ class _Collector:
                 self.result.unplaced.append(f"Work by {who}: {error}")
                 continue
             attempt.lms_clock = self.clocks.get(who, attempt.lms_clock)
+            if self.by_hand and receipt.attempts:  # It stands in for what came, at that time.
+                was = receipt.timed
+                attempt.late, attempt.lms_clock = was.late, was.lms_clock
+                attempt.given_utc = was.given_utc
             filed = _file(receipt, attempt, insist=self.by_hand)
             receipt.name = next((each.name for each in uploads if each.name), receipt.name)
         if filed is None:
             return
         if at:
-            (filed if filed.notebook else receipt.counting).given_utc = at.isoformat()
+            (filed if filed.notebook else receipt.last_change).given_utc = at.isoformat()
         self.receipts[who], folder = receipt, self.course.submitted(self.unit, who)
         existed, result = folder.exists(), self.result
         changed = _place(receipt, store, folder, self.unit) | receipt.restamp(folder, self.zone)
@@ -215,7 +219,7 @@ def _place(receipt: Receipt, store: Path, folder: Path, unit: str) -> bool:
     for end in range(1, len(made_of)):
         then = Receipt(attempts=receipt.attempts[:end])
         if receipts.work_in(_assembled(then.attempts, store, unit)) == receipts.work_in(files):
-            receipt.same_work.append(then.counting.digest)
+            receipt.same_work.append(then.last_change.digest)
     if folder.exists():
         if earlier and files == _assembled(earlier, store, unit):
             return False
@@ -257,8 +261,10 @@ def _remarks(receipt: Receipt, filed: Attempt, store: Path, several: bool) -> li
         return ["No notebook was handed in."]
     if filed is not latest:
         return ["A later attempt was collected before, and that one counts."]
-    if receipt.timed is not receipt.counting:
+    if receipt.timed is not receipt.last_change:
         return ["The work is the same as in an earlier attempt, and keeps that one's time."]
+    if receipt.last_change is not receipt.counting:
+        return ["Code came after the notebook, so its time counts."]
     if not latest.notebook:
         return ["The latest attempt has no notebook, so the one before it counts."]
     kept = "/".join(store.parts[-3:])

@@ -16,6 +16,7 @@ from firstnets.errors import CourseError
 from firstnets.files import decode
 from firstnets.lms import archives
 from firstnets.lms.archives import Allowance, File
+from firstnets.wording import listing
 
 # `label` is what the LMS wants back on a file of feedback.
 PATTERNS = {
@@ -91,10 +92,12 @@ def read(
         if len(_owners(within, unit, 1)) > 1 or (lms or _system(within, unit)) != PLAIN:
             allowance.take(within, path)
             files = within
-    lms = lms or _system(files, unit)
+    told, lms = bool(lms), lms or _system(files, unit)
     if lms == PLAIN:
         _require_no_download_among(files, unit)
     download = _from_folders(files, unit) if lms == PLAIN else _from_lms(lms, files, unit)
+    if lms == PLAIN and not (told or student):
+        _require_no_sections(download, unit)
     if student is None:
         return download
     named = {upload.student for upload in download.uploads}
@@ -129,6 +132,18 @@ def _require_no_download_among(files: list[File], unit: str) -> None:
                 raise CourseError(f"{file.path} is a whole {lms} download. Collect it by itself.")
 
 
+def _require_no_sections(download: Download, unit: str) -> None:
+    """`Section A/ana.ipynb` and `Section A/bo.ipynb` would be taken for one student's drafts."""
+    work = [upload for upload in download.uploads if is_work(upload.file)]
+    names, owners = [upload.file.parts[0] for upload in work], Counter(u.student for u in work)
+    all_differ = len(set(names)) == len(names) and not any(unit in name for name in names)
+    if len(owners) > 1 and min(owners.values()) > 1 and all_differ:
+        raise CourseError(
+            f"{listing(owners, 3)} each hold several notebooks, so nothing was collected. If they "
+            "are groups of students, collect each by itself. If not, add --from plain."
+        )
+
+
 def _system(files: list[File], unit: str) -> str:
     """The system that named most of the work. A student's file may look like any system's."""
     work = list(filter(is_work, files)) or files
@@ -147,6 +162,8 @@ def _system(files: list[File], unit: str) -> str:
     # Read as Canvas's, `hw_1_4107_ana.ipynb` and its like would be one student's many notebooks.
     people = len({(found["id"], found.groupdict().get("name")) for found in readings[best]})
     merged = best == CANVAS and (people > students[best] or people == 1 < len(readings[best]) - 1)
+    # Blackboard starts each name with the assignment's title, which is the same for everyone.
+    merged |= best == BLACKBOARD and len({f["id"].partition("_")[0] for f in readings[best]}) > 1
     tied = rank[best] in map(rank.get, rivals)
     if students[best] > len(strays) and not (apart or merged or tied):
         return best

@@ -88,7 +88,7 @@ def with_edited_helpers(cells: list[Cell], order: list[int]) -> list[int]:
     """An order in which the student's versions of given cells run, each after the original."""
     order, used = list(order), {name for i in order for name in names(cells[i]["source"]).used}
     for place, cell in enumerate(cells):
-        if redefines(cell) & used:
+        if redefines(cell) & used and place not in order:
             include(order, place)
     return order
 
@@ -104,7 +104,7 @@ def overwriting(cells: list[Cell], order: list[int]) -> dict[int, str]:
     found, known = {}, set(BUILTINS)
     for i in order:
         defined = names(cells[i]["source"]).defined
-        if is_theirs(cells[i]) and not grade_id(cells[i]):
+        if is_theirs(cells[i]) and not (grade_id(cells[i]) or redefines(cells[i])):
             if defined & known:
                 found[i] = min(defined & known)
         else:

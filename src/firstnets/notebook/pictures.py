@@ -5,13 +5,14 @@ import re
 from base64 import b64encode
 from pathlib import PureWindowsPath
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from firstnets.files import Contents
 from firstnets.notebook.cells import Cell
 from firstnets.notebook.outputs import picture
 
 KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp")
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".heic")
 MOST_BYTES = 15 * 10**6
 IMG = re.compile(r"""<img\s[^<>]{0,500}?\bsrc\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)[^<>]{0,500}>""", re.I)
 LINK = re.compile(
@@ -47,14 +48,29 @@ def name_of(address: str) -> str:
 
 
 def _from_file(name: str, files: Contents) -> dict[str, Any]:
-    """Folders are lost and names changed on the way, so a lone picture is taken to be the one."""
-    if re.match(r"https?:", name) or mimetypes.guess_type(name)[0] not in KINDS:
+    """On the way, folders are lost, odd letters are changed and Canvas adds a number."""
+    if re.match(r"https?:", name) or _kind(name) not in KINDS:
         return {}
-    kinds = {path: mimetypes.guess_type(path)[0] or "" for path in files}
-    found = [path for path in files if kinds[path] in KINDS and len(files[path]) <= MOST_BYTES]
-    wanted = PureWindowsPath(name).name.casefold()
-    alike = [path for path in found if PureWindowsPath(path).name.casefold() == wanted]
-    for paths in ([path for path in found if path == name], alike, found):
+    found = [path for path in files if _kind(path) in KINDS and len(files[path]) <= MOST_BYTES]
+    same = [path for path in found if _plain(path) == _plain(name)]
+    longer = [path for path in found if _plain(path).startswith(f"{_plain(name)}-")]
+    for paths in ([path for path in found if path == name], same, longer):
         if len(paths) == 1:
-            return {kinds[paths[0]]: b64encode(files[paths[0]]).decode()}
+            return {_kind(paths[0]): b64encode(files[paths[0]]).decode()}
     return {}
+
+
+def _kind(path: str) -> str:
+    return mimetypes.guess_type(path)[0] or ""
+
+
+def _plain(path: str) -> str:
+    return re.sub(r"[^a-z0-9-]", "", PureWindowsPath(path).stem.lower())
+
+
+def offer_files(cell: Cell, files: Contents) -> None:
+    """For a blank written answer, which no marker would see: it may be on a photo or in a PDF."""
+    shown = [f"![{name}]({quote(name)})" for name in files if _kind(name) in KINDS]
+    others = [f"`{name}`" for name in files if name.lower().endswith(DOCUMENTS)]
+    if shown or others:
+        cell["source"] = "\n\n".join(["*Left blank. These files came with it:*", *shown, *others])

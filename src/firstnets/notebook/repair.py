@@ -11,12 +11,22 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from firstnets.notebook import code
-from firstnets.notebook.cells import Cell, grade_id, is_answer, is_code, is_marked_by_hand, is_test
+from firstnets.notebook.cells import (
+    Cell,
+    grade_id,
+    is_answer,
+    is_code,
+    is_marked_by_hand,
+    is_test,
+    is_theirs,
+)
 
 MOST_PIECES = 30
 PROSE_WORDS = 15
 KEPT = ("id", "cell_type", "source", "metadata", "outputs", "attachments")
-ALIAS = """# The course has renamed this exercise.
+ALIAS = """
+
+# The course has renamed this exercise.
 {new} = {old}
 if callable({new}):
     {old} = lambda *arguments, **options: {new}(*arguments, **options)"""
@@ -236,6 +246,17 @@ class _Repair:
     def copies(self, s: int) -> int:
         return sum(cell["slot"] == s for cell in self.cells)
 
+    def honor_old_names(self, cells: list[Cell]) -> None:
+        """Whichever cell defines an exercise's old name gives it its new one too."""
+        for s in self.answers:
+            old = grade_id(self.cells[self.held[s]]) if s in self.held else ""
+            new = grade_id(self.skeleton[s])
+            if old and old != new:
+                self.note("took the answer under its old name for", s)
+                for cell in filter(is_theirs, cells):
+                    if is_code(cell) and _defined(cell) & {old, new} == {old}:
+                        cell["source"] += ALIAS.format(old=old, new=new)
+
     def result(self) -> Repaired:
         slot_of = {i: s for s, i in self.held.items()}
         following: dict[int, list[Cell]] = defaultdict(list)
@@ -260,11 +281,9 @@ class _Repair:
             source = (theirs if filled else slot)["source"]
             cell = _cell(slot["cell_type"], source, theirs, slot["metadata"], is_answer(slot))
             cells.append({key: slot[key] for key in ("id", "attachments") if key in slot} | cell)
-            old, new = grade_id(theirs) if filled else "", grade_id(slot)
-            if is_code(slot) and old != new and _defined(cell) & {old, new} == {old}:
-                cells.append(_cell("code", ALIAS.format(old=old, new=new), {}, {}, True))
             waiting += following[s]
         cells += waiting
+        self.honor_old_names(cells)
         for number, cell in enumerate(cells):
             cell.setdefault("id", f"added-{number}")
         return Repaired(cells, [_note(*item) for item in self.noted.items()], answered)

@@ -102,6 +102,9 @@ def _point_out(X: np.ndarray, y: pd.Series, names: list[str], notes: list[str]) 
     if odd := y.index[far.any(axis=1)].tolist():
         where = listing(np.array(names)[far.any(axis=0)], 3)
         notes.append(f"Check {lines(odd)}: far from the rest in {where}. Is it a total or a slip?")
+    edge = (X.min(axis=0) == X).all(axis=1) | (X.max(axis=0) == X).all(axis=1)
+    if X.shape[1] > 2 and 0 < len(extreme := y.index[edge].tolist()) < 3:
+        notes.append(f"Check {lines(extreme)}: least or greatest in every input. Is it an example?")
     if again := y.index[pd.Index(map(bytes, np.column_stack([X, y]))).duplicated()].tolist():
         advice = "Remove any that were pasted twice, or the test rows will not be new."
         notes.append(f"Kept {count(len(again), 'repeated row')} ({lines(again)}). {advice}")
