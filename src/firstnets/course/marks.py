@@ -113,7 +113,9 @@ def carry_over(
 
 def subjects(cells: list[Cell], files: Contents) -> dict[str, Subject]:
     """For each cell of a graded notebook that has a grade id. `files` are the student's others."""
-    groups, added, name = defaultdict(list), defaultdict(list), ""
+    groups: dict[str, list[Cell]] = defaultdict(list)
+    added: dict[str, list[Cell]] = defaultdict(list)
+    name = ""
     for cell in cells:
         name = exercise_of(cell) or name
         (groups if grade_id(cell) else added)[name].append(cell)
