@@ -38,6 +38,7 @@ CLEANER = nh3.Cleaner(
         **dict.fromkeys(MATHML.split(), set(MATHML_ATTRIBUTES.split())),
     },
     url_schemes={"http", "https", "mailto", "data"},
+    set_tag_attribute_values={"img": {"class": "img-responsive"}},  # So it fits the formgrader.
 )
 
 
