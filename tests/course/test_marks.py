@@ -161,3 +161,12 @@ def test_part_credit_does_not_cap_a_test_that_was_mended(room):
     test = room.autograded("ada")["fires-hidden"].source.replace("(40, 3)", "(30, 3)")
     room.edit_master(lambda master: master.write("fires-hidden", test))
     assert room.grade()["ada"].state == State.AWAITS_MARKING
+
+
+def test_an_exercise_that_the_students_copy_never_had_is_no_silent_zero(room):
+    work = room.work(giving_up=None)
+    work.delete(*[cell["id"] for cell in work.cells if cell["id"].startswith("add_bias")])
+    ada = regraded(room, work)
+    assert (ada.final, "add_bias-check (the exercise is not in" in ada.reason) == (None, True)
+    room.mark("ada", "add_bias-check", 1)
+    assert room.grade(force=True)["ada"].final == 17

@@ -86,7 +86,8 @@ class Scores:
             name = grade_id(cell)
             if name in self.cells[api.Grade]:
                 score = score_of(cell)
-                waits = score is None and points_of(cell) > 0
+                lacking = "lacking" in cell["metadata"]["firstnets"]
+                waits = lacking or (score is None and points_of(cell) > 0)
                 grades[name] = {"auto_score": score, "needs_manual_grade": waits}
             if name in self.cells[api.Comment]:
                 blank = is_answer(cell) and checksum(cell) == role(cell).get("checksum")

@@ -125,8 +125,7 @@ def standings(course: Course, unit: str) -> list[Standing]:
         ]
         results = [r for r in results if r.possible or r.earned != 0 or r.comments]
         waiting = [
-            grade_id(cell)
-            + " (it or its test has changed since it was marked)" * _is_in_doubt(cell, entry)
+            grade_id(cell) + _why_waiting(cell, entry)
             for cell in cells
             if _earned(cell, entry) is None
         ]
@@ -159,6 +158,13 @@ def _is_in_doubt(cell: Cell, entry: Entry) -> bool:
     return subject.awaits_review(entry.scores.get(grade_id(cell), Score()))
 
 
+def _why_waiting(cell: Cell, entry: Entry) -> str:
+    if _is_in_doubt(cell, entry):
+        return " (it or its test has changed since it was marked)"
+    has_a_score = entry.scores.get(grade_id(cell), Score()).auto is not None
+    return " (the exercise is not in their notebook)" * has_a_score
+
+
 def _earned(cell: Cell, entry: Entry) -> float | None:
     """None until a marker has dealt with it."""
     score = entry.scores.get(grade_id(cell), Score())
@@ -166,7 +172,8 @@ def _earned(cell: Cell, entry: Entry) -> float | None:
         return None
     if not points_of(cell):
         return score.extra or 0
-    return None if score.auto is None and score.by_hand is None else score.points
+    unmarked = score.by_hand is None and (score.auto is None or score.flagged)
+    return None if unmarked else score.points
 
 
 def _comment(cell: Cell, entry: Entry) -> str:

@@ -28,6 +28,7 @@ from firstnets.notebook.cells import (
     is_marked_by_hand,
     is_test,
     is_theirs,
+    points_of,
 )
 from firstnets.notebook.choosing import choose
 from firstnets.notebook.outputs import cleaned, errors
@@ -69,6 +70,10 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
     _require_fair_play(cells, beside, run)
     _fail_lookup_tables(cells, run)
     diagnoses = _diagnoses(cells, run)
+    for exercise in choice.repaired.lacking:  # Perhaps it was added after they got their copy.
+        first = next((c for c in cells if exercise_of(c) == exercise and points_of(c)), None)
+        if first and (exercise in diagnoses or is_answer(first)):
+            first["metadata"]["firstnets"]["lacking"] = True
     showing.fill_outputs(cells, runner, run)
     blank = {slot["source"] for slot in unit.skeleton if is_marked_by_hand(slot)}
     for cell in cells:

@@ -13,6 +13,7 @@ from typing import Any
 from firstnets.notebook import code
 from firstnets.notebook.cells import (
     Cell,
+    exercise_of,
     grade_id,
     is_answer,
     is_code,
@@ -38,6 +39,8 @@ class Repaired:
     """Code cells still have the outputs that they were saved with, unchecked."""
     notes: list[str]
     answered: int
+    lacking: set[str]
+    """Exercises of which there is no trace, in a notebook that has all the other tasks."""
 
 
 def repair(cells: list[Cell], skeleton: list[Cell]) -> Repaired:
@@ -257,6 +260,12 @@ class _Repair:
                     if is_code(cell) and _defined(cell) & {old, new} == {old}:
                         cell["source"] += ALIAS.format(old=old, new=new)
 
+    def lacking(self) -> set[str]:
+        present = {exercise_of(self.skeleton[s]) for s in self.held}
+        tasks = [s for s, slot in enumerate(self.skeleton) if grade_id(slot).endswith("-task")]
+        absent = {exercise_of(self.skeleton[s]) for s in tasks if s not in self.held}
+        return absent if absent.isdisjoint(present) else set()
+
     def result(self) -> Repaired:
         slot_of = {i: s for s, i in self.held.items()}
         following: dict[int, list[Cell]] = defaultdict(list)
@@ -286,7 +295,9 @@ class _Repair:
         self.honor_old_names(cells)
         for number, cell in enumerate(cells):
             cell.setdefault("id", f"added-{number}")
-        return Repaired(cells, [_note(*item) for item in self.noted.items()], answered)
+        return Repaired(
+            cells, [_note(*item) for item in self.noted.items()], answered, self.lacking()
+        )
 
 
 def _renamed(cells: list[Cell], skeleton: list[Cell]) -> dict[str, str]:
