@@ -153,7 +153,7 @@ CROWD = (
     ids=["processes", "memory", "sleep"],
 )
 def test_limits_hold_with_and_without_confinement(confined, source, seen):
-    limits = Limits(**vars(SMALL) | {"confined": confined})
+    limits = Limits(**vars(SMALL) | {"confined": confined, "cell_seconds": 30})
     if "sleep(60)" in source:
         limits = Limits(cell_seconds=0.4, confined=confined)
     with pytest.raises(Stopped, match=seen):

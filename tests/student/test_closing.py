@@ -172,3 +172,30 @@ def test_grading_skips_the_closing_cell_and_judges_only_the_value(tmp_path):
         assert run(f'import firstnets\nslower_rate = "same"\nfirstnets.progress("{UNIT}")') == []
         run("slower_rate = same")
         assert "✓" in str(run(f'firstnets.check("{UNIT}", "slower_rate", lambda: slower_rate)'))
+
+
+def test_on_the_next_day_the_summary_asks_for_a_run_and_gives_no_false_count(sit):
+    student = sit()
+    said = student.run("progress")
+    assert "Run All Cells" in said and "checks pass" not in said
+    student.run("setup")
+    student.run("fires")
+    said = student.run("progress")
+    assert "Some cells have not been run" in said and "not attempted" not in said
+
+
+def test_code_under_the_raise_line_and_an_answer_in_the_wrong_place_are_named(sit):
+    student = sit(giving_up=None)
+    student.run("setup")
+    student.run("fires", "def fires(X, w, t):\n    raise NotImplementedError()\n    return X @ w")
+    assert "Delete the line" in student.run("fires-check")
+    student.save()
+    assert "If you have written an answer since you saved" in student.run("progress")
+    student.cell("add_bias").cell_type = "markdown"
+    for field in ("outputs", "execution_count"):
+        del student.cell("add_bias")[field]
+    at = student.notebook.cells.index(student.cell("giving_up"))
+    student.notebook.cells.insert(at + 1, nbformat.v4.new_markdown_cell("My answer."))
+    student.save()
+    said = student.run("progress")
+    assert "between Code and Markdown: add_bias" in said and "giving_up is in another cell" in said

@@ -106,6 +106,7 @@ def test_the_download_is_the_assignment_with_the_latest_answer(learn, expect):
         cells = nbformat.read(download.value.path(), 4).cells
         assert cells[0].source.startswith("# Assignment 1")
         assert [cell.source for cell in cells if cell.id == "fires"] == [latest]
+        expect(scroll_to(assignment, "firstnets.progress(")).to_contain_text("edited: run its cell")
 
     with learn() as student:
         expect(student.page.locator(".jp-MarkdownViewer")).to_contain_text("1 of 7 checks pass")

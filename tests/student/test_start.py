@@ -83,3 +83,9 @@ def test_a_damaged_notebook_spoils_only_its_own_row(work, content):
     (work / "assignments" / SECOND / f"{SECOND}.ipynb").write_bytes(content)
     states = page(work)[1]
     assert (states[SECOND], states[THIRD]) == ("The file cannot be read", "Not started")
+
+
+def test_work_that_was_renamed_still_counts(work):
+    nbformat.write(solved(SECOND), work / "assignments" / SECOND / "my [hw].ipynb")
+    assert page(work)[1][SECOND] == "✓ Done"
+    assert "my%20%5Bhw%5D.ipynb)" in (work / start.PAGE).read_text(encoding="utf-8")

@@ -16,7 +16,7 @@ def test_the_wheel_alone_opens_the_course_and_checks_an_answer(shipped, real_cou
     assert "Worked answers" not in firstnets("learn", "my work", "--no-lab").stdout
     assert len(list(tmp_path.glob("my work/lessons/*.ipynb"))) == len(real_course.units)
     blank = firstnets("check", "my work/assignments/01_perceptron")
-    assert (blank.returncode, "0 of 7 checks pass" in blank.stdout) == (1, True)
+    assert (blank.returncode, "01_perceptron.ipynb: not started" in blank.stdout) == (1, True)
     solved = real_course.root / "solutions/01_perceptron/01_perceptron.ipynb"
     (tmp_path / "mine.ipynb").write_bytes(solved.read_bytes())
     assert firstnets("check", "mine.ipynb").returncode == 0

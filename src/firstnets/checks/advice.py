@@ -8,12 +8,13 @@ from firstnets.checks.recorded import Exercise
 GENERAL = {
     "not-attempted": "Replace the line `raise NotImplementedError()` with your answer, "
     "and run that cell again.",
-    "cell-failed": "So the cell did not set the answer. Mend that error, and run the cell again. "
-    "A word that is a value needs quotes.",
+    "cell-failed": "So the cell did not set the answer. Mend that error, and run the cell again.",
+    "unquoted": "Check its spelling. A word that is a value needs quotes.",
     "below-raise": "Delete the line `raise NotImplementedError()` and run the cell again.",
     "unnamed": "Keep the name that the task gives, spelled as it is there, on the `def` line.",
     "not-defined": "Run the answer's cell, then this one. If that cell shows an error, mend it "
-    "first, and keep the name that the task gives.",
+    "first, and keep the name that the task gives. If it has turned into text, choose Code in the "
+    "toolbar.",
     "not-a-function": "The task asks for a function. Has a later line given the same name to "
     "something else? Rename that, and run the answer's cell again.",
     "earlier": "This answer uses an earlier one that does not pass yet. Mend that first. "

@@ -57,7 +57,10 @@ def trouble(name: str) -> Verdict | None:
     if (run := latest(name)) is None or name in run.names:
         return None
     if run.error and not run.error.startswith("NotImplementedError"):
-        return Verdict("cell-failed", f"its cell stopped at {run.error}")
+        bare_word = run.error.startswith("NameError") and re.search(r"= *\w+ *$", run.source, re.M)
+        return Verdict(
+            "unquoted" if bare_word else "cell-failed", f"its cell stopped at {run.error}"
+        )
     if run.error and re.search(rf"^(def +{name}\b|{name} *=)", run.source, re.MULTILINE):
         return Verdict("below-raise", "its cell stops before it reaches your answer")
     indirect = not run.error and re.search(r"^\s*%|import \*", run.source, re.MULTILINE)
@@ -65,6 +68,12 @@ def trouble(name: str) -> Verdict | None:
         return None  # It may have come from `%%time`, a file, or a cell of their own.
     seen = f"its cell ran, but did not set {name}"
     return Verdict("not-attempted", "not attempted yet") if run.error else Verdict("unnamed", seen)
+
+
+def is_below_raise(name: str) -> bool:
+    """Whether a function has code under the `raise` line that it was handed out with."""
+    run = latest(name)
+    return bool(run and re.search(r"raise NotImplementedError\(\)\s*\n\s+[^#\s]", run.source))
 
 
 def _note(result: Any) -> None:

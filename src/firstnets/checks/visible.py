@@ -6,7 +6,7 @@ from typing import Any
 from firstnets.checks import recorded
 from firstnets.checks.diagnosis import PASSED, Verdict, judge, undefined
 from firstnets.checks.display import CheckFailed, message
-from firstnets.checks.runs import trouble
+from firstnets.checks.runs import is_below_raise, trouble
 from firstnets.checks.session import session
 from firstnets.checks.trial import passes
 
@@ -35,5 +35,7 @@ def verdict_now(checks: recorded.UnitChecks, name: str, answer: Callable[[], Any
         verdict = trouble(name) or state.fairly(
             name, value, judge(checks, exercise, value), lambda: passes(exercise, value)
         )
+    if verdict.code == "not-attempted" and is_below_raise(name):
+        verdict = Verdict("below-raise", "it stops before it reaches your code")
     state.verdicts[name] = verdict
     return verdict

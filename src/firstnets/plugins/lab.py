@@ -7,6 +7,7 @@ from typing import Any
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
 
+from firstnets.notebook.cells import grade_id
 from firstnets.student import start, waking, workspace
 
 
@@ -22,6 +23,16 @@ class Contents(AsyncLargeFileManager):
         if content and model["type"] == "notebook":
             waking.still_explorers(model["content"]["cells"])
         return model
+
+    async def save(self, model: Any, path: str = "") -> Any:
+        """A copy of a cell is saved as the student's own. Validate fails on a repeated grade id."""
+        if model.get("type") == "notebook" and isinstance(model.get("content"), dict):
+            cells = model["content"].get("cells", [])
+            originals = {grade_id(cell) for cell in cells if cell.get("id") == grade_id(cell)}
+            for cell in cells:
+                if grade_id(cell) in originals and cell.get("id") != grade_id(cell):
+                    del cell["metadata"]["nbgrader"]
+        return await super().save(model, path)
 
 
 class Kernel(ServerKernelManager):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from functools import partial
 from html import escape
@@ -28,6 +29,15 @@ STATES = {
     "not-defined": "not defined: run its cell",
     "edited": "edited: run its cell again",
 }
+NEW_KERNEL = """No answer has been run since this kernel started, so none can be checked yet.
+Your answers are all still here. Choose Run ▸ Run All Cells."""
+# Grading mends these, but the checks and nbgrader's Validate do not. The keys are repair's notes.
+MISPLACED = {
+    "restored the cell type of": "! A cell has changed between Code and Markdown: {}. Select it, "
+    "and change it back in the toolbar.",
+    "filled from their other cells": "! Your answer to {} is in another cell. Move it into the one "
+    "that says YOUR ANSWER HERE.",
+}
 
 
 def progress(unit: str) -> None:
@@ -37,19 +47,38 @@ def progress(unit: str) -> None:
     if not session(unit).versions:  # Else right answers have taken the place of failed ones.
         verdicts = {n: verdict_now(checks, n, partial(eval, n, names)) for n in checks.exercises}
 
-    files, notes = [saved.path.name if saved else f"{unit}.ipynb"], []
+    files = [saved.path.name if saved else f"{unit}.ipynb"]
     files += filter(None, (_table(names.get(name)) for name in checks.exercises))
-    if saved and (in_jupyter or any(run.cell_id for run in runs.RUNS)):
-        on_disk, at = {cell["source"].strip() for cell in saved.cells}, saved.path.stat().st_mtime
-        differing = [run for run in runs.RUNS if run.source.strip() not in on_disk]
-        for name in checks.exercises:
-            if (run := runs.latest(name)) and run in differing and run.at < at:
-                verdicts[name] = Verdict("edited")
-        if any(run.at >= at for run in differing):
-            notes.append("! Your latest changes are not saved. Choose File ▸ Save Notebook.")
-    print(summary(checks, verdicts, saved, [*notes, f"Hand in {' and '.join(files)}."]))
+    is_live = in_jupyter or any(run.cell_id for run in runs.RUNS)
+    notes = _warnings(saved, verdicts) if saved and is_live else []
+    if in_jupyter and checks.exercises.keys().isdisjoint(names):
+        print(NEW_KERNEL)
+    else:
+        print(summary(checks, verdicts, saved, [*notes, f"Hand in {' and '.join(files)}."]))
     if in_jupyter:
         display({"text/html": _links(*files)}, raw=True)
+
+
+def _warnings(saved: Saved, verdicts: dict[str, Verdict]) -> list[str]:
+    """Where the saved file and the kernel differ. It corrects `verdicts` to match."""
+    on_disk, at = {cell["source"].strip() for cell in saved.cells}, saved.path.stat().st_mtime
+    differing, notes = [run for run in runs.RUNS if run.source.strip() not in on_disk], []
+    for name in verdicts:
+        run = runs.latest(name)
+        if run in differing and run and run.at < at:
+            verdicts[name] = Verdict("edited")
+        elif run is None and name not in saved.blank and verdicts[name].code == "not-attempted":
+            verdicts[name] = Verdict("not-defined")
+    if any(verdict.code == "not-defined" for verdict in verdicts.values()):
+        notes.append("! Some cells have not been run. Choose Run ▸ Run All Cells.")
+    if any(run.at >= at for run in differing):
+        notes.append("! Your latest changes are not saved. Choose File ▸ Save Notebook.")
+    elif saved.blank - verdicts.keys():
+        notes.append("! If you have written an answer since you saved, click Save and check again.")
+    for note in saved.repaired.notes:
+        what, _, which = note.partition(": ")
+        notes += [MISPLACED[what].format(which)] if what in MISPLACED else []
+    return notes
 
 
 def summary(
@@ -70,6 +99,7 @@ def summary(
             rows.append(("○", title, "still blank in the saved file"))
         else:
             rows.append(("–", title, "marked by hand"))
+    rows.sort(key=lambda row: [int(number) for number in re.findall(r"\d+", row[1])[:1]])
     width = max(len(title) for _, title, _ in rows)
     lines = [*(f"{sign} {title:<{width}}  {state}" for sign, title, state in rows), ""]
 
@@ -105,9 +135,10 @@ def _links(notebook: str, *tables: str) -> str:
         run = f'{LINKER}-command="apputils:run-all-enabled" {LINKER}-args="{steps}"'
         return f'<a href="{quote(file)}" download {run * bool(commands)}>{escape(words)}</a>'
 
+    save, check = "docmanager:save", "notebook:run-cell"
     links = [
-        link("Save and check again", notebook, "docmanager:save", "notebook:run-cell"),
-        link(f"Save and download {notebook}", notebook, "docmanager:save", "docmanager:download"),
+        link("Save and check again", notebook, save, check),
+        link(f"Save and download {notebook}", notebook, save, "docmanager:download", check),
         *(link(f"Download {table}", table) for table in tables),
     ]
     # JupyterLab disarms the links in a notebook that it reopens without trusting it.

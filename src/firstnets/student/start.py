@@ -3,6 +3,7 @@
 import re
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 from firstnets.errors import CourseError
 from firstnets.files import write_whole
@@ -12,7 +13,7 @@ from firstnets.notebook.reading import read_file
 from firstnets.student.workspace import lesson_prefix
 
 PAGE = "firstnets-start.md"
-DONE, BLANK = "✓ Done", "Not started"
+DONE, BLANK, UNREADABLE = "✓ Done", "Not started", "The file cannot be read"
 STUB = re.compile(r"(\A|YOUR ANSWER HERE|NotImplementedError\(\))\s*\Z")
 TEXT = """# First Nets
 
@@ -39,6 +40,12 @@ def write(folder: Path) -> None:
         links[unit] = (
             f"[lesson]({lesson}), " * (folder / lesson).is_file() + f"[assignment]({path})"
         )
+        # They may have renamed their work, and been given a fresh copy.
+        for other in sorted((folder / path).parent.glob("*.ipynb")):
+            if states[unit] == BLANK and (state := _state(other)) not in (BLANK, UNREADABLE):
+                states[unit], paths[unit] = state, other.relative_to(folder).as_posix()
+                shown = re.sub(r"[^\w .-]", "_", other.name).replace("_", r"\_")
+                links[unit] += f" (a fresh copy), [{shown}]({quote(paths[unit])})"
     # Carry on from the latest work. Units that were left unfinished before it come last.
     begun = [unit for unit in paths if states[unit] != BLANK]
     latest = max(begun, key=lambda unit: (folder / paths[unit]).stat().st_mtime, default="")
@@ -55,7 +62,7 @@ def _state(path: Path) -> str:
     try:
         cells = read_file(path)
     except (CourseError, OSError):
-        return "The file cannot be read"
+        return UNREADABLE
     answers = list(filter(is_answer, cells))
     blank = [cell for cell in answers if STUB.search(cell["source"])]
     if blank == answers:
