@@ -19,7 +19,6 @@ from firstnets.lms.downloads import Upload
 from firstnets.lms.worksheets import DRAFT, EXTENSION, HANDED_IN, TIME, Worksheet
 from firstnets.notebook.choosing import unit_of
 from firstnets.notebook.reading import read_file
-from firstnets.tables.rows import holds_a_table
 
 SAMPLE = 9
 """How many students' notebooks are looked at to tell which unit a download is for."""
@@ -239,7 +238,9 @@ def _assembled(history: list[Attempt], store: Path, unit: str) -> Contents:
         folder = store / attempt.folder
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
         contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-        if len(history) > 1:
+        if len(history) > 1 and len(paths) > bool(attempt.notebook):
+            from firstnets.tables.rows import holds_a_table  # Slow to import, and seldom needed.
+
             # A table that is sent again replaces the old one, even under another name.
             new = {path.read_bytes() for path in paths if holds_a_table(path)}
             if len(new) == len(tables) == 1:
