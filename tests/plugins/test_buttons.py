@@ -145,3 +145,20 @@ def test_work_of_unknown_lateness_is_final_nowhere(desk):
         desk.run(word, "01")
     assert shown(desk.course.feedback("01_perceptron", "7"), "dt") == "Your score so far"
     assert "Canvas marks it late" in shown(desk.root / "reports/01_perceptron.html", "#timeless")
+
+
+def test_a_course_that_we_do_not_grade_keeps_nbgraders_tables(week):
+    (week.root / CONFIG).write_text("c.NbGraderAPI.timezone = 'Asia/Kolkata'", encoding="utf-8")
+    for record in week.root.glob("autograded/*/*/grading.json"):
+        record.unlink()
+    week.configure()
+    form = week.formgrader
+    assert [row["score"] for row in form.get_notebook_submissions(week.unit, week.unit)] == [20, 20]
+    assert form.get_assignment(week.unit)["duedate_timezone"] == "+0530"
+
+
+def test_a_misspelt_setting_does_not_blank_the_formgrader(week):
+    week.configure("c.LatePenalty.percent = 5")
+    form = week.formgrader
+    assert [row["autograded"] for row in form.get_submissions(week.unit)] == [False, False]
+    assert "c.LatePenalty.percent in" in form.autograde(week.unit, "ada")["log"]

@@ -31,13 +31,21 @@ class Tables(NbGraderAPI):
         return Course.of(self)
 
     @cached_property
+    def units(self) -> list[str]:
+        """None where we do not do the grading, as in another course on the same server."""
+        ours = "GradeUnits" in str(self.config.Autograde.get("exporter_class"))
+        return self.course.units if ours else []
+
+    @cached_property
     def known(self) -> dict[str, dict[str, Standing]]:
         return {}
 
     def standings(self, unit: str) -> dict[str, Standing]:
         if unit not in self.known:
-            has_work = unit in self.course.units and self.course.students(unit)
-            found = standings(self.course, unit) if has_work else []
+            found = []
+            with suppress(CourseError):  # Then all of it needs autograding, which names the cause.
+                if unit in self.units and self.course.students(unit):
+                    found = standings(self.course, unit)
             self.known[unit] = {each.student: each for each in found if each.handed_in}
         return self.known[unit]
 
@@ -47,12 +55,14 @@ class Tables(NbGraderAPI):
         return row
 
     def get_source_assignments(self) -> set[str]:  # nbgrader's fails on brackets in a path.
-        return super().get_source_assignments() | set(self.course.units)
+        return super().get_source_assignments() | set(self.units)
 
     def get_submitted_students(self, unit: str) -> set[str]:
         return super().get_submitted_students(unit) | set(self.course.students(unit))
 
     def get_submitted_timestamp(self, unit: str, student: str) -> datetime | None:
+        if unit not in self.units:
+            return super().get_submitted_timestamp(unit, student)
         with suppress(OSError, CourseError):  # Grading says why it cannot be read.
             path = self.course.submitted(unit, student) / TIMESTAMP
             return times.read_timestamp(path.read_bytes(), self.course.config)
@@ -60,7 +70,7 @@ class Tables(NbGraderAPI):
 
     def get_autograded_students(self, unit: str) -> set[str]:
         """The others are shown as needing autograding, with no score."""
-        if unit not in self.course.units:
+        if unit not in self.units:
             return super().get_autograded_students(unit)
         return {who for who, each in self.standings(unit).items() if each.score is not None}
 
@@ -74,8 +84,10 @@ class Tables(NbGraderAPI):
 
     def get_notebook_submissions(self, unit: str, notebook: str) -> list[Row]:
         """Work that has changed is not offered for marking until it has been graded again."""
-        graded = self.get_autograded_students(unit)
         rows = super().get_notebook_submissions(unit, notebook)
+        if unit not in self.units:
+            return rows
+        graded = self.get_autograded_students(unit)
         return [self.with_total(unit, row) for row in rows if row["student"] in graded]
 
     def get_student_notebook_submissions(self, student: str, unit: str) -> list[Row]:
@@ -92,8 +104,8 @@ class Tables(NbGraderAPI):
     def get_assignment(self, unit: str, released: Any = None) -> Row | None:
         """The form is given the zone's name, so that the offset is that of the date typed."""
         row = super().get_assignment(unit, released)
-        if row is None:
-            return None
+        if row is None or unit not in self.units:
+            return row
         row |= self.average(unit) | {"duedate_timezone": self.timezone}
         if row["duedate"]:
             due, zone = datetime.fromisoformat(row["duedate"]), times.zone_named(self.timezone)
@@ -104,7 +116,7 @@ class Tables(NbGraderAPI):
 
     def with_totals(self, rows: list[Row]) -> list[Row]:
         """Each student's score over the whole course."""
-        for unit in self.course.units:
+        for unit in self.units:
             found = self.standings(unit)
             entries = gradebook.read(self.course, unit).entries if found else {}
             for row in (row for row in rows if row["id"] in entries and row["id"] in found):
@@ -144,7 +156,7 @@ class Deadline(Ours, apihandlers.AssignmentHandler):
     def put(self, name: str) -> None:
         """As `firstnets deadline`. The form shows no error, so a refusal stands in the table."""
         course, form = self.api.course, self.get_json_body()
-        if name not in course.units:
+        if name not in self.api.units:
             return super().put(name)
         clock, zone, refusal = form.get("duedate_notimezone"), form.get("duedate_timezone"), {}
         try:
