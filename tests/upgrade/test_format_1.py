@@ -91,4 +91,5 @@ def test_a_students_notebooks_still_run(stored, command, subtests, updated):
         with subtests.test(path.relative_to(work).as_posix()):
             where = {"metadata": {"path": path.parent}}
             notebook = nbformat.read(path, 4)
-            NotebookClient(notebook, resources=where, force_raise_errors=True).execute()
+            strict = "assignments" in path.parts  # A lesson may show a failure on purpose.
+            NotebookClient(notebook, resources=where, force_raise_errors=strict).execute()
