@@ -82,6 +82,8 @@ SPOILED = [
     ("fires", "def fires(X, w, threshold):\n    return X @ w > threshold", "✗ fires"),
     ("fires", "def fires(X, w, threshold)\n    return X @ w", "stopped at SyntaxError"),
     ("fires", "def fires(X, w, threshold):\nreturn X @ w", "stopped at IndentationError"),
+    ("slower_rate", '# slower_rate = "..."\nslower_rate == "same"', "`==` compares"),
+    ("slower_rate", "slower_rate = 0,004", "a point, not a comma"),
     ("slower_rate", "slower_rate = same", "NameError: name 'same' is not defined"),
     ("slower_rate", '# slower_rate = "..."\n"same"', "Write `slower_rate = …`"),
     ("slower_rate", '# slower_rate = "..."\nslow_rate = "same"', "Write `slower_rate = …`"),
@@ -181,7 +183,7 @@ def test_on_the_next_day_the_summary_asks_for_a_run_and_gives_no_false_count(sit
     student.run("setup")
     student.run("fires")
     said = student.run("progress")
-    assert "Some cells have not been run" in said and "not attempted" not in said
+    assert "Some answers are not defined" in said and "not attempted" not in said
 
 
 def test_code_under_the_raise_line_and_an_answer_in_the_wrong_place_are_named(sit):
@@ -198,4 +200,4 @@ def test_code_under_the_raise_line_and_an_answer_in_the_wrong_place_are_named(si
     student.notebook.cells.insert(at + 1, nbformat.v4.new_markdown_cell("My answer."))
     student.save()
     said = student.run("progress")
-    assert "between Code and Markdown: add_bias" in said and "giving_up is in another cell" in said
+    assert "between Code and Markdown: add_bias" in said and "answer is in another cell" in said

@@ -56,6 +56,10 @@ def trouble(name: str) -> Verdict | None:
     """Why the name's value, if it has one, is not what the answer's cell says now."""
     if (run := latest(name)) is None or name in run.names:
         return None
+    if re.search(rf"^{name} *==", run.source, re.MULTILINE):
+        return Verdict("unnamed", "`==` compares two things, and does not set a name")
+    if run.error and re.search(rf"^{name} *= *-?\d+,\d", run.source, re.MULTILINE):
+        return Verdict("cell-failed", "Python writes decimals with a point, not a comma")
     if run.error and not run.error.startswith("NotImplementedError"):
         bare_word = run.error.startswith("NameError") and re.search(r"= *\w+ *$", run.source, re.M)
         return Verdict(

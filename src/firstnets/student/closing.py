@@ -33,10 +33,10 @@ NEW_KERNEL = """No answer has been run since this kernel started, so none can be
 Your answers are all still here. Choose Run ▸ Run All Cells."""
 # Grading mends these, but the checks and nbgrader's Validate do not. The keys are repair's notes.
 MISPLACED = {
-    "restored the cell type of": "! A cell has changed between Code and Markdown: {}. Select it, "
-    "and change it back in the toolbar.",
-    "filled from their other cells": "! Your answer to {} is in another cell. Move it into the one "
-    "that says YOUR ANSWER HERE.",
+    "restored the cell type of": "! In the saved file, a cell has changed between Code and "
+    "Markdown: {}. Change it back in the toolbar, and save.",
+    "filled from their other cells": "! Your written answer is in another cell. Move it into the "
+    "one that says YOUR ANSWER HERE.",
 }
 
 
@@ -70,7 +70,7 @@ def _warnings(saved: Saved, verdicts: dict[str, Verdict]) -> list[str]:
         elif run is None and name not in saved.blank and verdicts[name].code == "not-attempted":
             verdicts[name] = Verdict("not-defined")
     if any(verdict.code == "not-defined" for verdict in verdicts.values()):
-        notes.append("! Some cells have not been run. Choose Run ▸ Run All Cells.")
+        notes.append("! Some answers are not defined. Run All Cells, and read their checks.")
     if any(run.at >= at for run in differing):
         notes.append("! Your latest changes are not saved. Choose File ▸ Save Notebook.")
     elif saved.blank - verdicts.keys():
