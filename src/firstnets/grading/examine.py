@@ -70,18 +70,9 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
     _require_fair_play(cells, beside, run)
     _fail_lookup_tables(cells, run)
     diagnoses = _diagnoses(cells, run)
-    for exercise in choice.repaired.lacking:  # Perhaps it was added after they got their copy.
-        first = next((c for c in cells if exercise_of(c) == exercise and points_of(c)), None)
-        if first and (exercise in diagnoses or is_answer(first)):
-            first["metadata"]["firstnets"]["lacking"] = True
+    _flag_lacking(cells, choice.repaired.lacking, diagnoses)
     showing.fill_outputs(cells, runner, run)
-    blank = {slot["source"] for slot in unit.skeleton if is_marked_by_hand(slot)}
-    for cell in cells:
-        if is_theirs(cell) and not is_code(cell):
-            if is_marked_by_hand(cell) and cell["source"] in blank:
-                pictures.offer_files(cell, {n: beside[n] for n in beside if n not in unit.files})
-            pictures.gather(cell, beside)
-            markup.make_safe(cell)
+    _prepare_text(cells, unit, beside)
 
     notes = [f"graded the file: {name}"] * (name != f"{unit.name}.ipynb")
     stops = [
@@ -113,6 +104,24 @@ def _fail_lookup_tables(cells: list[Cell], run: Run) -> None:
                 run.outputs |= {i: [problem] for i in tests if exercise_of(cells[i]) == name}
 
 
+def _flag_lacking(cells: list[Cell], lacking: set[str], diagnoses: dict[str, str]) -> None:
+    """An exercise may have been added after they got their copy, so a marker decides."""
+    for exercise in lacking:
+        first = next((c for c in cells if exercise_of(c) == exercise and points_of(c)), None)
+        if first and (exercise in diagnoses or is_answer(first)):
+            first["metadata"]["firstnets"]["lacking"] = True
+
+
+def _prepare_text(cells: list[Cell], unit: PreparedUnit, beside: Contents) -> None:
+    """Give the student's Markdown its pictures, and make it safe to show."""
+    blank = {slot["source"] for slot in unit.skeleton if is_marked_by_hand(slot)}
+    for cell in (cell for cell in cells if is_theirs(cell) and not is_code(cell)):
+        if is_marked_by_hand(cell) and cell["source"] in blank:
+            pictures.offer_files(cell, {n: beside[n] for n in beside if n not in unit.files})
+        pictures.gather(cell, beside)
+        markup.make_safe(cell)
+
+
 def _beside(notebook: str, files: Contents) -> Contents:
     """The student's other files, laid out as the notebook saw them."""
     inside = notebook.removesuffix(PurePosixPath(notebook).name)
@@ -126,7 +135,7 @@ def _diagnoses(cells: list[Cell], run: Run) -> dict[str, str]:
     unparsed = set()
     for place, cell in enumerate(cells):
         name = exercise_of(cell)
-        for problem in errors(cleaned(run.outputs.get(place)))[:1]:
+        for problem in cleaned(errors(run.outputs.get(place, []))[:1]):
             if is_answer(cell) and problem["ename"] in SYNTAX_ERRORS:
                 unparsed.add(name)
             elif is_test(cell) and name not in found:

@@ -79,9 +79,13 @@ def _uninformative(column: pd.Series, i: int, sheet: Sheet, notes: list[str]) ->
     counting = distinct and values[0] <= 1 and (np.diff(values) == 1).all()
     long = distinct and np.median(values) >= 10_000
     likely = distinct and LIKELY_ID_NAME.fullmatch(name)
-    # An index saved by pandas or R has no name, though the other columns have.
-    index = first and ((any(sheet.header) and column.is_unique) or (long and _issued(values)))
-    if ID_NAME.fullmatch(name) or (likely and (counting or first) if name else counting or index):
+    if name:
+        is_id = ID_NAME.fullmatch(name) or (likely and (counting or first))
+    else:
+        # An index saved by pandas or R has no name, though the other columns have.
+        saved_index = any(sheet.header) and column.is_unique
+        is_id = counting or (first and (saved_index or (long and _issued(values))))
+    if is_id:
         return f"it looks like an ID, not a measurement (keep={argument} uses it anyway)"
     if long and first and not name:
         raise CourseError(
