@@ -38,6 +38,7 @@ def test_a_tag_stays_text(source):
         ("$$\nw_1 * x_1 * y_1\n$$", "math[display=block] msub", "w1*x1*y1"),
         (r"\begin{equation}x^2\end{equation}", "math[display=block] msup", "x2"),
         (r"$$\begin{aligned}a&=b\\c&=d\end{aligned}$$", "mtr + mtr", "a=bc=d"),
+        (r"$$\begin{cases}a\\[2ex]b\end{cases}$$", "mtr + mtr", "{ab"),
         (r"$x^a^b$", "code", "x^a^b"),
         (r"$\def\a{\a\a}\a$", "code", r"\def\a{\a\a}\a"),
     ],

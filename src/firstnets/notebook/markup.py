@@ -24,6 +24,7 @@ from firstnets.notebook.outputs import picture
 MAX_CHARACTERS = 20_000
 """A longer cell is shown whole but plain, since parsing some text takes quadratic time."""
 MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment)(?![a-zA-Z])")
+ROW_GAP = re.compile(r"(?<=\\\\)\[-?[\d.]+ ?[a-z]{2}\]")  # As in \\[2ex]. The converter prints it.
 
 MATHML = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
     mroot mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
@@ -130,7 +131,8 @@ def formula(latex: str, display: str) -> str:
     if MACRO.search(latex):  # Macros that call each other can expand beyond any memory.
         return typed
     try:
-        math = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
+        known = ROW_GAP.sub("", latex).replace("{aligned}", "{align*}")
+        math = convert_to_element(known, display=display)
         # The converter's text holds character references, and its own way to write them out
         # unescapes everything, which would turn \text{<b>} into a tag.
         for element in math.iter():
