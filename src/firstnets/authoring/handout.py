@@ -40,9 +40,9 @@ def handed_out(course: Course) -> set[str]:
     return {path.parent.name for path in paths if path.match(f"{TOP}/release/*/*.ipynb")}
 
 
-def write(course: Course, new_units: Iterable[str]) -> list[str]:
-    """Add units to those in the zip, and return them all."""
-    root, at = course.root, address(course)
+def write(course: Course, new_units: Iterable[str], to: Path | None = None) -> list[str]:
+    """Add units to those in the zip, and return them all. `to` is another place for the result."""
+    root, at, to = course.root, address(course), to or location(course)
     wanted = handed_out(course) | set(new_units)
     units = [unit for unit in course.units if unit in wanted]
     files = [root / "pyproject.toml", root / "LICENSE", *root.glob("notebooks/*.md")]
@@ -51,9 +51,9 @@ def write(course: Course, new_units: Iterable[str]) -> list[str]:
     for unit in units:
         files += [*root.glob(f"notebooks/{unit}.ipynb"), *root.glob(f"release/{unit}/**/*")]
 
-    location(course).parent.mkdir(exist_ok=True)
+    to.parent.mkdir(exist_ok=True)
     alone = {}  # Colab opens one notebook at a time, so these are to post beside the zip.
-    partial = location(course).with_suffix(".partial")
+    partial = to.with_suffix(".partial")
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.write(root / "docs" / "students.md", f"{TOP}/README.md")
         for path in sorted(files):
@@ -66,7 +66,7 @@ def write(course: Course, new_units: Iterable[str]) -> list[str]:
                 alone["lesson_" * (inside.parts[0] == "notebooks") + path.name] = notebook
             else:
                 archive.write(path, name)
-    partial.replace(location(course))
-    shutil.rmtree(root / "handout" / "notebooks", ignore_errors=True)
-    write_all(root / "handout" / "notebooks", alone)
+    partial.replace(to)
+    shutil.rmtree(to.parent / "notebooks", ignore_errors=True)
+    write_all(to.parent / "notebooks", alone)
     return units
