@@ -24,11 +24,8 @@ demo: .venv/.course ## Take a simulated class from download to report
 	$(BIN)/firstnets demo
 
 site: .venv/.all ## Build the lessons into site/
-	rm -rf build/site site
-	mkdir -p build/site/pages
-	cp -R notebooks release docs/site/. build/site/pages
-	$(BIN)/python -m sphinx -q -W -d build/site/trees build/site/pages build/site/html
-	mv build/site/html site
+	rm -rf site
+	$(BIN)/python docs/site/build.py site
 
 benchmark: .venv/.all ## Measure what docs/benchmarks.md reports
 	for script in benchmarks/*.py; do $(BIN)/python "$$script" || exit; done
@@ -70,7 +67,7 @@ test-lowest: .venv/.all build/lowest/.made ## The main jobs on our lowest declar
 test-wine: .venv/.all build/wine/.made ## The main jobs on Windows' Python (needs micromamba, Wine, MinGW)
 	$(PYTEST) -m wine tests/platforms
 
-lint-workflow: build/actionlint/bin/actionlint ## Check the GitHub Actions workflow (needs micromamba)
+lint-workflow: build/actionlint/bin/actionlint ## Check the GitHub Actions workflows (needs micromamba)
 	$< .github/workflows/*.yml
 
 build/colab/.made: tests/platforms/colab.txt | .venv/.all

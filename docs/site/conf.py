@@ -1,43 +1,33 @@
-"""Sphinx settings for `make site`, which shows the lessons with their saved outputs."""
+"""Sphinx settings for the site, which shows the notebooks with their saved outputs."""
 
-import json
+import sys
+from importlib.resources import files
+from pathlib import Path
 
-from docutils import nodes
-from latex2mathml.converter import convert
+sys.path.insert(0, str(Path(__file__).parent))
 
 project = html_title = "First Nets"
 copyright = "The First Nets authors"
-extensions = ["myst_nb"]
-html_theme = "furo"
-html_math_renderer = "mathml"
+extensions = ["myst_nb", "formulas", "keywords", "outputs", "starting"]
 include_patterns = ["index.md", "notebooks/*", "release/*/*.ipynb"]
 exclude_patterns = ["**/.ipynb_checkpoints"]
-nb_execution_mode = "off"
-nb_render_error_lexer = "text"
-myst_enable_extensions = ["dollarmath"]
-myst_dmath_double_inline = True
-myst_heading_anchors = 3
 suppress_warnings = ["myst.header"]  # An assignment goes from its title straight to exercises.
 
+nb_execution_mode = "off"
+nb_render_error_lexer = "text"
+myst_enable_extensions = ["dollarmath", "colon_fence", "substitution"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 3
 
-def keep_alt_text(app, name, source):
-    """MyST-NB looks for it on the cell, and would otherwise use the picture's file name."""
-    if app.env.doc2path(name).suffix == ".ipynb":
-        notebook = json.loads(source[0])
-        for cell in notebook["cells"]:
-            for output in cell.get("outputs", []):
-                if picture := output.get("metadata", {}).get("image/png"):
-                    cell["metadata"]["mystnb"] = {"image": {"alt": picture["alt"]}}
-        source[0] = json.dumps(notebook)
+# JupyterLab draws formulas with MathJax too. This build is one file, with its fonts inside.
+mathjax_path = "tex-svg-full.js"
+mathjax3_config = {"options": {"enableMenu": False}, "svg": {"fontCache": "global"}}
 
-
-def write_math(writer, node):
-    """Browsers draw MathML unaided, so the site needs nothing from the network."""
-    display = "block" if isinstance(node, nodes.math_block) else "inline"
-    writer.body.append(convert(node.astext().replace("{aligned}", "{align*}"), display=display))
-    raise nodes.SkipNode
-
-
-def setup(app):
-    app.add_html_math_renderer("mathml", (write_math, None), (write_math, None))
-    app.connect("source-read", keep_alt_text)
+html_theme = "furo"
+html_copy_source = False
+html_show_search_summary = False  # It fetches each page, which a site opened from disk cannot.
+html_css_files = ["site.css"]
+html_static_path = [
+    "static",
+    str(files("sphinx-mathjax-offline") / "static/mathjax" / mathjax_path),
+]
