@@ -38,6 +38,7 @@ def copy_course():
         files = ["nbgrader_config.py", "pyproject.toml", "LICENSE", "docs/students.md"]
         for unit in units:
             files += [f"keys/{unit}.toml", f"notebooks/{unit}.ipynb"]
+            files += [path.relative_to(ROOT) for path in ROOT.glob(f"questions/{unit}.py")]
             for kind in ("source", "release", "solutions"):
                 shutil.copytree(ROOT / kind / unit, folder / kind / unit)
         for name in files:

@@ -1,4 +1,4 @@
-"""Where the lessons, released assignments and data are, in a clone or an installed wheel."""
+"""Where the lessons, questions, assignments and data are, in a clone or an installed wheel."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 DATA = ROOT / "data"
 LESSONS = ROOT / "notebooks"
+QUESTIONS = ROOT / "questions"
 RELEASE = ROOT / "release"
 
 

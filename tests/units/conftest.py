@@ -26,7 +26,8 @@ def shipped(real_course, tmp_path_factory):
     """The files of the student zip, the wheel and the sdist, built from a copy of the clone."""
     clone = tmp_path_factory.mktemp("shipped") / "clone"
     clone.mkdir()
-    for name in ("src", "data", "docs", "keys", "notebooks", "source", "release", "solutions"):
+    content = ("keys", "notebooks", "questions", "source", "release", "solutions")
+    for name in ("src", "data", "docs", *content):
         shutil.copytree(real_course.root / name, clone / name)
     for name in ("pyproject.toml", "README.md", "LICENSE", "nbgrader_config.py"):
         shutil.copy(real_course.root / name, clone)

@@ -49,7 +49,8 @@ def write(course: Course, new_units: Iterable[str], to: Path | None = None) -> l
     for pattern in ["src/firstnets/**/*", "data/*"]:
         files += root.glob(pattern)
     for unit in units:
-        files += [*root.glob(f"notebooks/{unit}.ipynb"), *root.glob(f"release/{unit}/**/*")]
+        for pattern in [f"notebooks/{unit}.ipynb", f"questions/{unit}.py", f"release/{unit}/**/*"]:
+            files += root.glob(pattern)
 
     to.parent.mkdir(exist_ok=True)
     alone = {}  # Colab opens one notebook at a time, so these are to post beside the zip.
