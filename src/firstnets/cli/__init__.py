@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from firstnets.cli import authoring, grading, lms, marking, reports, student
+from firstnets.cli import authoring, grading, lms, marking, quiz, reports, student
 from firstnets.errors import CourseError
 
 
@@ -42,6 +42,6 @@ def main() -> None:
 for command in (
     *(student.learn, student.check, authoring.release, authoring.generate, lms.deadline),
     *(lms.collect, grading.grade, marking.mark, reports.feedback, reports.report),
-    *(lms.export, lms.demo),
+    *(lms.export, quiz.quiz, lms.demo),
 ):
     main.add_command(command)

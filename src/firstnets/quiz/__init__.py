@@ -1,0 +1,1 @@
+"""Quizzes from the bank of questions: papers, their key, and files for Moodle and Canvas."""
