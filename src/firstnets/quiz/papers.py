@@ -36,7 +36,12 @@ def offered(folder: Path, units: list[str], only: Sequence[str]) -> list[Kind]:
 
 
 def draw(
-    units: list[str], kinds: list[Kind], per_unit: int | None, versions: int, seed: str, sitting: str
+    units: list[str],
+    kinds: list[Kind],
+    per_unit: int | None,
+    versions: int,
+    seed: str,
+    sitting: str,
 ) -> Quiz:
     numbers = ", ".join(unit.partition("_")[0] for unit in units)
     title = f"Quiz on unit{'s' * (len(units) > 1)} {numbers}" + (sitting and f" ({sitting})")
