@@ -6,6 +6,7 @@ It is written as SVG, since a class's papers need hundreds and Matplotlib draws 
 import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from firstnets.bank.numbers import written
 
@@ -25,7 +26,7 @@ class Chart:
     dashed: Mapping[str, Sequence[Point]] = field(default_factory=dict)
     arrows: Mapping[str, Sequence[Point]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def svg(self) -> str:
         (across, xs), (up, ys) = self.x, self.y
         right, bottom = self._place((xs[-1], ys[0]))

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -98,4 +98,5 @@ def _is_ambiguous(question: Question) -> bool:
     answers = [question.answer, *(mistake.answer for mistake in question.mistakes)]
     if question.choices:
         return len(set(answers)) < len(answers)
-    return any(abs(a - b) <= tolerance(a) + tolerance(b) for a, b in combinations(answers, 2))
+    reaches = [(answer, tolerance(answer)) for answer in sorted(answers)]
+    return any(b - a <= up + down for (a, up), (b, down) in pairwise(reaches))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 
 DECIMAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?"
 TYPED = re.compile(rf"(-?) ?\+?(?:(\d+) (?=\d+/\d+$))?({DECIMAL})(?:/({DECIMAL}))?( ?%)?")
@@ -10,6 +11,7 @@ SIGNS = str.maketrans("−–—‐⁄÷／,，", "----///..", "()")
 LONGEST = 60
 
 
+@lru_cache(4096)
 def tidy(text: str) -> str:
     """Write Python's numbers as a teacher would: `2.0 · -0.30000000000000004` as `2 · (−0.3)`."""
     text = re.sub(r"(?<![\w.])\d+(\.\d+)?e-\d+|(?<![\w.])\d+\.\d+", _plain_decimal, text)
@@ -22,6 +24,7 @@ def _plain_decimal(number: re.Match[str]) -> str:
     return f"{float(number[0]):.10f}".rstrip("0").removesuffix(".")
 
 
+@lru_cache(4096)
 def written(answer: Fraction | float | str) -> str:
     """Exactly where that is short, and otherwise to three significant figures."""
     if isinstance(answer, str):

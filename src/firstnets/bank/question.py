@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -42,6 +43,7 @@ class Question:
         return f"({ascii_lowercase[self.choices.index(choice)]}) {choice}"
 
 
+@lru_cache(4096)
 def tolerance(answer: Fraction) -> Fraction:
     """Three significant figures will do, but an answer that has no more must be exact."""
     if answer.denominator == 1:
@@ -50,6 +52,7 @@ def tolerance(answer: Fraction) -> Fraction:
     return third_figure if answer % third_figure else Fraction(0)
 
 
+@lru_cache(4096)
 def words_as_html(text: str) -> str:
     """Escaped, with `δ_out` as a subscript, and each line on a line of its own."""
     escaped = html.escape(text, quote=False).replace("\n", "<br>")
