@@ -2,9 +2,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
-
-from firstnets.explorers import surfaces
 
 UNIT = "05_error_surfaces"
 
@@ -70,14 +67,8 @@ def test_the_path_that_seems_to_climb_falls_at_every_step(ns):
     assert error([*ns["path4"][-1, :2], 0, 0]) > error(np.zeros(4))
 
 
-def test_the_explorers_goal_is_reached_as_the_lesson_says_in_every_view(ns, monkeypatch):
-    found = []
-    monkeypatch.setattr(surfaces, "explore", lambda draw, *_, **__: found.append(draw))
-    surfaces.paths(ns["ground"], partial(ns["descend"], ns["gradient"]))
-
-    def say(rate, view="map"):
-        return found[0](Figure(), w1=0.5, w2=-0.5, rate=rate, view=view)
-
-    assert all("Goal reached" in say(0.007, view) for view in surfaces.VIEWS)
-    assert say(0.006).endswith("rises on 0 of them.")
-    assert "rises on 0" not in say(0.008)
+def test_the_explorers_goal_is_reached_as_the_lesson_says(saved_picture):
+    say = partial(saved_picture(UNIT, "that you choose").says, 0.5, -0.5)
+    assert "Goal reached" in say(0.007)
+    assert say(0.006).endswith("rose on 0 of the steps.")
+    assert "rose on 0" not in say(0.008)

@@ -69,7 +69,11 @@ def png(fig: Figure, dpi: int, box: Bbox | None = None) -> str:
 def show(fig: Figure, title: str, alt: str) -> None:
     fig.suptitle(title, fontweight="bold")
     publish(png(fig, dpi=130), round(fig.get_figwidth() * SCREEN_DPI), alt)
-    # JupyterLab drops an image's alt text, so the description also stands under it, for everyone.
+    describe(alt)
+
+
+def describe(alt: str) -> None:
+    """JupyterLab drops an image's alt text, so it also stands under the image, for everyone."""
     caption = f'<p style="max-width: 48em"><small>{html.escape(alt)}</small></p>'
     display({"text/html": caption, "text/plain": alt}, raw=True)
 

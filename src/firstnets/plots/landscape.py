@@ -72,7 +72,7 @@ def draw_contours(
     Numbering is the slow part, so an explorer may do without it.
     """
     grid = (ground.w1s, ground.w2s, ground.heights)
-    heights = _levels(ground.heights) if levels is None else np.asarray(levels)
+    heights = even_levels(ground.heights) if levels is None else np.asarray(levels)
     # Shades go by rank and not by height, so that uneven levels stay distinct.
     shades = [str(shade) for shade in np.linspace(1, 0.76, len(heights) + 1)]
     ax.contourf(*grid, heights, colors=shades, extend="both")
@@ -221,7 +221,7 @@ def wireframe(
     surface(ground, paths, title=title, alt=alt, view=view, wire=True)
 
 
-def _levels(heights: np.ndarray) -> np.ndarray:
+def even_levels(heights: np.ndarray) -> np.ndarray:
     finite = heights[np.isfinite(heights)]
     return np.asarray(MaxNLocator(10).tick_values(finite.min(), finite.max()))
 
