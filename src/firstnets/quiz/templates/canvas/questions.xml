@@ -68,7 +68,7 @@
 {% endfor %}
 {% elif question.mistakes %}
 <itemfeedback ident="general_incorrect_fb"><flow_mat>{% call material() %}
-{% for mistake in question.mistakes %}<p>If you got {{ mistake.answer|written }}: {{ advice(mistake) }}</p>{% endfor %}
+{% for mistake in question.mistakes %}<p>If you got {{ (mistake.answer * scale)|written }}: {{ advice(mistake) }}</p>{% endfor %}
 {% endcall %}</flow_mat></itemfeedback>
 {% endif %}
 </item>
