@@ -95,7 +95,9 @@ def test_too_few_or_too_many_versions_are_refused(refused, versions):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("size", ["A4", "Letter"])
-@pytest.mark.parametrize("words", [["2", "--only", "few"], ["1", "2"]])
+@pytest.mark.parametrize(
+    "words", [["2", "--only", "few"], ["1", "2", "--sitting", "the resit in the second week"]]
+)
 def test_each_version_prints_on_whole_sheets_of_its_own(quiz, course, browser, size, words):
     with (course.root / "questions" / "02_made_up.py").open("a", encoding="utf-8") as file:
         file.write("def tall(rng):\n    return Question(f'{rng.random()}\\n' * 90, 1, 'One.')")

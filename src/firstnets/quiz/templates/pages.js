@@ -4,6 +4,7 @@ addEventListener("load", () => {
   const PAGE = (247 * 96) / 25.4; // In pixels, and a millimeter less than the style sheet's.
   const papers = [...document.querySelectorAll("article")].map((article) => {
     const [header, ...blocks] = article.children;
+    header.lastChild.append(" · page 00 of 00"); // It must be measured too, as it may wrap the title.
     return { article, header, blocks };
   });
 
@@ -27,7 +28,8 @@ addEventListener("load", () => {
     const laidOut = pages.map((numbers, index) => {
       const page = Object.assign(document.createElement("div"), { className: "page" });
       page.append(header.cloneNode(true), ...numbers.map((k) => blocks[k]));
-      page.firstChild.lastChild.append(` · page ${index + 1} of ${pages.length}`);
+      const pageNumber = page.querySelector("header > :last-child").lastChild;
+      pageNumber.textContent = ` · page ${index + 1} of ${pages.length}`;
       if (!numbers.length) page.insertAdjacentHTML("beforeend", '<div class="spare">More room to work. There are no more questions.</div>');
       // A question that is taller than a page is shrunk to fit.
       for (const k of numbers) if (heights[k] > room) blocks[k].style.zoom = room / heights[k];
