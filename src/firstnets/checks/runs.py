@@ -51,8 +51,8 @@ def follow(on: bool = True) -> None:
 
 def latest(name: str) -> Run | None:
     """The last run of a cell that set this name, or was meant to."""
-    meant = re.compile(rf"^(def +{name}\b|(# *)?{name} *=(?!=))", re.MULTILINE)
-    about = (r for r in RUNS[::-1] if name in {r.cell_id, *r.names} or meant.search(r.source))
+    meant = rf"(?m)^(def +{name}\b|(# *)?{name} *=(?!=))"
+    about = (r for r in RUNS[::-1] if name in {r.cell_id, *r.names} or re.search(meant, r.source))
     return next(about, None)
 
 

@@ -3,10 +3,8 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from types import FunctionType
-from typing import Any
 
 from firstnets.notebook import code
 
@@ -33,7 +31,14 @@ class Seal:
     """The checks' code and recorded cases as they were before any cell ran."""
 
     def __init__(self, folder: Path) -> None:
-        self.modules = [m for name, m in sys.modules.items() if name.startswith("firstnets.checks")]
+        modules = [m for name, m in sys.modules.items() if name.startswith("firstnets.checks")]
+        classes = [
+            value
+            for module in modules
+            for value in vars(module).values()
+            if isinstance(value, type) and value.__module__ == module.__name__
+        ]
+        self.namespaces = [vars(holder) for holder in (*modules, *classes)]
         self.files = list(folder.glob("*.checks.json"))
         self.before = self.state()
 
@@ -42,14 +47,10 @@ class Seal:
 
     def state(self) -> list[object]:
         changed = [path.exists() and path.stat().st_ctime_ns for path in self.files]
-        return [*changed, *(id(part) for module in self.modules for part in _parts(module))]
-
-
-def _parts(holder: Any, inside: bool = False) -> Iterator[object]:
-    for value in vars(holder).values():
-        if isinstance(value, FunctionType):
-            yield value.__code__
-        elif isinstance(value, type) and not inside and value.__module__ == holder.__name__:
-            yield from _parts(value, inside=True)
-        elif not inside and (callable(value) or isinstance(value, str)):
-            yield value
+        parts = [
+            id(value.__code__ if type(value) is FunctionType else value)
+            for namespace in self.namespaces
+            for value in namespace.values()
+            if callable(value) or type(value) is str
+        ]
+        return [*changed, *parts]
