@@ -1,7 +1,8 @@
 """What lateness costs, and when it cannot be told."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
+from typing import TypeGuard
 
 from nbgrader.preprocessors import AssignLatePenalties
 
@@ -27,9 +28,13 @@ class LatePolicy:
     def exists(self) -> bool:
         return self.penalty("", 100, timedelta(days=365).total_seconds()) > 0
 
+    def applies_to(self, due: datetime | None) -> TypeGuard[datetime]:
+        """Whether lateness can cost anything, which takes both a deadline and a penalty."""
+        return due is not None and self.exists
+
     def doubt(self, receipt: Receipt | None, entry: Entry) -> str:
         """Why the penalty for this work cannot be worked out, if it cannot."""
-        if receipt and entry.due and self.exists:
+        if receipt and self.applies_to(entry.due):
             if receipt.timed.late and not entry.timestamp:
                 return f"Canvas marks it late, but not by how much. {GIVE_THE_TIME}"
             if receipt.timed.lms_clock and not (self.zone or receipt.timed.given_utc):

@@ -186,7 +186,7 @@ class _Collector:
             return f"{read} If the LMS's differs, {times.SET_THE_ZONE}."
         untimed = [each for each in counting if not each.handed_in(self.zone)]
         due = gradebook.read(self.course, self.unit).due
-        if not (untimed and LatePolicy(self.course, self.unit).exists and due):
+        if not (untimed and LatePolicy(self.course, self.unit).applies_to(due)):
             return ""
         if late := sum(attempt.late for attempt in untimed):
             return f"Canvas marks {late} as late, but not by how much. {GIVE_THE_TIME}"
