@@ -108,6 +108,20 @@ def test_figures_stand_beside_the_answer(new_marking, profile, unit, pictures, q
     assert standing.final == standing.max_score
 
 
+def test_after_a_change_of_points_the_old_mark_is_offered_with_its_old_maximum(room, profile):
+    room.marker("Kim").mark("ada", 1, 2).take()
+    room.reweigh("giving_up", 1)
+    room.grade(students=["ada"])
+    with room.serving("--port", "0") as address:
+        tab = profile()(address)
+        tab.shows(
+            "notices", "The points changed after this was given: 2 of 2 by Kim k: give 1 of 1"
+        )
+        tab.press("k")
+        tab.shows("saving", "All saved")
+    assert room.given("ada")[0] == 1
+
+
 def test_three_shares_reach_the_export_past_a_reload_a_conflict_and_a_resubmission(room, profile):
     room.run("--share", 3)
     one_browser, tabs, seen = profile(), [], []

@@ -62,7 +62,7 @@ def test_markers_who_disagree_are_listed_until_someone_settles_it(room):
         "ada, giving_up: 1 point by Kim (items 1) stands, against 2 points by Lee" in result.output
     )
     assert "'Why?'" in result.output and "2 disputed" in result.output
-    assert room.given("ada")[0] == 1 and lee.take().exit_code == 1
+    assert room.answer("ada").stored.by_hand == 1 and lee.take().exit_code == 1
     room.marker("Head").mark("ada", 1).mark("cyd", 1, 2).take()
     assert lee.take().exit_code == 0 and room.given("cyd")[0] == 2
 
@@ -72,7 +72,8 @@ def test_what_the_formgrader_gave_meanwhile_is_not_overwritten(room, score, comm
     kim = room.marker("Kim")
     room.mark("ada", "giving_up", score, comment)
     assert kim.mark("ada", 1).take().exit_code == 1
-    assert room.given("ada") == (score, comment)
+    answer = room.answer("ada")
+    assert (answer.stored.by_hand, answer.entry.comments["giving_up"]) == (score, comment)
 
 
 def test_a_mark_from_the_formgrader_keeps_its_comment_when_it_is_marked_by_items(room):
@@ -129,7 +130,7 @@ def test_when_the_points_change_marks_await_review_and_old_files_are_not_applied
     room.marker("Kim").mark("ada", 1, 2).take()
     late = room.marker("Lee").mark("bob", 1)
     room.reweigh("giving_up", 3)
-    room.grade(students=["ada", "bob"])
+    assert "when it was out of 2" in room.grade(students=["ada", "bob"])["ada"].reason
     assert late.take().exit_code == 1 and room.given("bob")[0] is None
     assert (room.given("ada")[0], room.answer("ada").earlier.adjust) == (None, 2)
     assert room.answer("ada").earlier.by == "Kim"
@@ -205,10 +206,25 @@ def test_a_disputed_score_is_not_exported_and_flags_are_named(room, into):
     kim.mark("ada", 1).mark("bob", 1).mark("cyd", 1, flag=True).take()
     lee.mark("ada", 1, 2).mark("bob", 2).take()
     said, exported = export()
-    assert exported == {"bob", "cyd"} and "ada: awaits marking: markers disagree" in said
+    assert exported == {"bob", "cyd"} and "giving_up (markers disagree" in said
     assert [who for who in names if f"{who} has a final grade, but" in said] == ["bob", "cyd"]
     room.marker("Head").mark("ada", 1).take()
     assert export()[1] == set(names)
+
+
+def test_a_disputed_score_is_final_nowhere(room):
+    kim, lee = room.marker("Kim"), room.marker("Lee")
+    kim.mark("ada", 1, note="Kim's view").mark("bob", 1).take()
+    assert "in the formgrader" not in lee.mark("ada", 1, 2).take().output
+    for word in ("feedback", "report"):
+        room.command(room.root, word, room.unit)
+    page = room.course.feedback(room.unit, "ada").read_text(encoding="utf-8")
+    assert "Your score so far" in page and "view" not in BeautifulSoup(page, "html.parser").text
+    report = (room.root / f"reports/{room.unit}.html").read_text(encoding="utf-8")
+    assert "ada" in BeautifulSoup(report, "html.parser").select_one("#waiting").text
+    rows = {row["student"]: row for row in room.formgrader.get_submissions(room.unit)}
+    found = [(rows[who]["score"], rows[who]["needs_manual_grade"]) for who in ("ada", "bob")]
+    assert found == [(18, True), (19, False)]
 
 
 def test_the_report_counts_the_items_most_often_missed(room):

@@ -81,6 +81,12 @@ class Subject:
         """Whether the mark is for another version, and no marker has saved it since."""
         return self.marked_for is not None and score.flagged and score.is_marked
 
+    @property
+    def former_worth(self) -> str:
+        """The points that the mark was out of, if the cell has others now."""
+        worth = (self.marked_for or "").partition("/")[2]
+        return "" if worth in (self.worth, "void") else worth
+
     def is_old(self, comment: str | None) -> bool:
         return self.old_comment is not None and self.old_comment[0] == comment
 

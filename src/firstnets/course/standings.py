@@ -8,7 +8,7 @@ from pathlib import Path
 
 from firstnets.checks.advice import explain
 from firstnets.checks.recorded import Exercise
-from firstnets.course import Course, gradebook, receipts, records
+from firstnets.course import Course, gradebook, ledger, receipts, records
 from firstnets.course.gradebook import Entry
 from firstnets.course.lateness import LatePolicy
 from firstnets.course.marks import Score, Subject
@@ -96,7 +96,8 @@ def standings(course: Course, unit: str) -> list[Standing]:
     policy = LatePolicy(course, unit)
     entries = gradebook.read(course, unit).entries
     handed_in, name = set(course.students(unit)), f"{unit}.ipynb"
-    collected = receipts.load(course, unit)
+    collected, marked = receipts.load(course, unit), ledger.read(course, unit).answers.values()
+    disputed = {(a.student, a.scheme.question.name) for a in marked if a.score_is_disputed}
 
     def standing(student: str) -> Standing:
         entry, folder = entries.get(student), course.autograded(unit, student)
@@ -119,7 +120,7 @@ def standings(course: Course, unit: str) -> list[Standing]:
             return unscored(record.problem, State.NEEDS_ATTENTION)
         if entry is None or entry.id != record.entry or not _is_whole(entry, cells, folder / name):
             return unscored("its grades or its autograded notebook have been removed")
-        parts = {grade_id(cell): _Part(cell, entry) for cell in cells}
+        parts = {grade_id(c): _Part(c, entry, (student, grade_id(c)) in disputed) for c in cells}
         results = [
             _result([parts[each] for each in group], checks.get(key) or Exercise(key, key), record)
             for key, group in exercises.items()
@@ -153,11 +154,15 @@ def _is_whole(entry: Entry, cells: list[Cell], notebook: Path) -> bool:
 class _Part:
     """One cell of the master, with what the gradebook holds on it for one student."""
 
-    def __init__(self, cell: Cell, entry: Entry) -> None:
+    def __init__(self, cell: Cell, entry: Entry, is_disputed: bool) -> None:
         self.cell, self.name = cell, grade_id(cell)
         self.score = entry.scores.get(self.name, Score())
         subject = entry.subjects.get(self.name, Subject())
-        self.in_doubt = subject.awaits_review(self.score)
+        self.doubt = "markers disagree: settle it with `firstnets mark`" if is_disputed else ""
+        if subject.awaits_review(self.score):
+            self.doubt = "it or its test has changed since it was marked"
+            if subject.former_worth:
+                self.doubt = f"it was marked when it was out of {subject.former_worth}"
         self.comment = entry.comments.get(self.name) or ""
         if self.comment.strip() and subject.is_old(self.comment):
             self.comment = f"*On an earlier version of your answer:*\n\n{self.comment}"
@@ -166,7 +171,7 @@ class _Part:
     def _earned(self) -> float | None:
         """None until a marker has dealt with it."""
         score = self.score
-        if self.in_doubt:
+        if self.doubt:
             return None
         if not points_of(self.cell):
             return score.extra or 0
@@ -174,8 +179,8 @@ class _Part:
         return None if unmarked else score.points
 
     def why_waiting(self) -> str:
-        if self.in_doubt:
-            return " (it or its test has changed since it was marked)"
+        if self.doubt:
+            return f" ({self.doubt})"
         return "" if self.score.auto is None else " (the exercise is not in their notebook)"
 
 
@@ -189,7 +194,7 @@ def _result(parts: list[_Part], exercise: Exercise, record: records.Record) -> E
     code = record.diagnoses.get(exercise.name, "not-attempted" if blank else None)
     code = code if earned < possible else None
     heading = next(filter(None, (HEADING.search(part.cell["source"]) for part in parts)), None)
-    in_doubt = any(part.in_doubt for part in parts)
+    in_doubt = any(part.doubt for part in parts)
     return ExerciseResult(
         exercise.name,
         heading[1] if heading else exercise.title,

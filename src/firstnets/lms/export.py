@@ -61,13 +61,9 @@ def grades(course: Course, unit: str) -> list[Grade]:
     if any(receipt.counting.lms_clock for receipt in collected.values()):
         deadlines.require_zone(course, unit)
     people, answers = marked.book.people, marked.answers.values()
-    disputed = {a.student: a.scheme.question.name for a in answers if a.score_is_disputed}
     queried = {a.student for a in answers if a.mark.flag or a.rivals}
     for standing in filter(lambda standing: standing.handed_in, standings(course, unit)):
         who, receipt = standing.student, collected.get(standing.student)
-        if who in disputed and standing.final is not None:
-            reason = f"markers disagree on {disputed[who]}. Settle it with `firstnets mark {unit}`"
-            standing = replace(standing, state=State.AWAITS_MARKING, reason=reason)
         source = receipt.from_lms if receipt else None
         lms, label = (source.lms, source.label) if source else (PLAIN, "")
         called = (receipt and receipt.name) or people[who].name
@@ -200,7 +196,7 @@ def _held_back(
             return "that the grade cannot be changed. Unlock it in Moodle's gradebook."
         if DRAFT in worksheet.says(row, "Status") and not drafts:
             return f"a “{DRAFT}”. To count it all the same, add --drafts."
-        if not (policy.exists and book.due and standing.score):
+        if not (policy.applies_to(book.due) and standing.score):
             return ""
         due, until = extensions.get(standing.student, book.due), worksheet.latest(team, EXTENSION)
         if until and times.in_utc(until, zone) > due:

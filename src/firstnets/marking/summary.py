@@ -43,8 +43,8 @@ def of_pile(pile: Pile) -> Iterator[str]:
         yield from section(title, means) or [title]
     if any(answer.rivals for answer in pile.answers):
         yield f"Settle what is disputed on your own page: firstnets mark {pile.unit}"
-    unmarked = {answer.student for answer in pile.answers if answer.mark.adjust is None}
+    on_page = {a.student for a in pile.answers if a.mark.adjust is None or a.rivals}
     waiting = (s for s in pile.standings if s.state == State.AWAITS_MARKING)
-    others = [f"{s.student}: {s.reason}" for s in waiting if s.student not in unmarked]
+    others = [f"{s.student}: {s.reason}" for s in waiting if s.student not in on_page]
     yield from section("To settle in the formgrader (`make teach`):", others)
     yield from section("Left out:", (f"{who}: {why}" for who, why in pile.ungraded.items()))

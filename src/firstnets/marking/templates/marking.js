@@ -105,7 +105,7 @@ function openForm(id, values, done) {
 function offers(answer) {
   if (answer.rivals.length) return answer.rivals.map((mark) => ["Disputed. Not applied:", mark]);
   if (answer.mark.adjust !== null) return [];
-  if (answer.earlier) return [["The answer or its points changed after this was given:", answer.earlier]];
+  if (answer.earlier) return [[`The ${answer.earlier.outOf ? "points" : "answer"} changed after this was given:`, answer.earlier]];
   const twin = data.answers.find((other) => other.like === answer.like && !isOpen(other));
   return twin ? [["An identical answer has:", { ...twin.mark, note: answer.mark.note }]] : [];
 }
@@ -271,8 +271,10 @@ function switchFor(item, n, mark) {
 
 function offerFor([why, mark], answer) {
   const keys = items().flatMap((item, n) => (mark.on.includes(item.id) ? keyOf(n) : []));
-  const said = [why, scoreOf(mark) ?? "no score", mark.by && `by ${mark.by}`, keys.length && `(items ${keys.join(" ")})`, mark.note && `“${mark.note}”`];
-  const button = element("button", { onclick: () => { use(mark); show(); } }, answer.rivals.length ? "Use it" : "k: use it");
+  const isRescaled = mark.outOf && mark.score !== null;
+  const said = [why, isRescaled ? `${mark.score} of ${mark.outOf}` : scoreOf(mark) ?? "no score", mark.by && `by ${mark.by}`, keys.length && `(items ${keys.join(" ")})`, mark.note && `“${mark.note}”`];
+  const label = answer.rivals.length ? "Use it" : isRescaled ? `k: give ${scoreOf(mark)} of ${question.worth}` : "k: use it";
+  const button = element("button", { onclick: () => { use(mark); show(); } }, label);
   return element("p", {}, said.filter((part, n) => part || n === 1).join(" "), " ", button);
 }
 
