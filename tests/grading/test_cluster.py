@@ -123,6 +123,14 @@ def test_a_worker_killed_midway_loses_no_grade(new_class, postgres, dask):
         assert book.find_submission(there.unit, "s00").score == again.final
 
 
+def test_a_cluster_leaves_no_code_for_the_instructors_machine_to_run(new_class, dask):
+    room = new_class("05_error_surfaces")
+    room.hand_in("ada")
+    room.grade(scheduler=dask(1)[0])
+    [picture] = room.autograded("ada")["draw_descent-shown"].outputs
+    assert "image/png" in picture.data
+
+
 def test_of_markers_who_save_at_once_to_postgresql_only_one_is_applied(room, postgres):
     room.configure(f"c.CourseDirectory.db_url = {postgres!r}")
     room.hand_in("ada")

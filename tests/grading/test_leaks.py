@@ -80,7 +80,7 @@ def test_feedback_gets_no_figure_that_has_met_hidden_inputs(room):
     room.hand_in("ada", work)
     room.grade()
 
-    *_, forged, cell = room.autograded("ada").cells
+    *_, forged, cell = room.drawn("ada").cells
 
     def corner(png):
         return Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB").getpixel((0, 0))

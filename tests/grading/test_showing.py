@@ -51,10 +51,10 @@ def test_the_projects_results_are_the_students_own_or_labelled(new_class, fault)
     room.hand_in("unsaved", unsaved)
     room.grade()
 
-    label, picture = room.autograded("saved")["results-training"].outputs
+    _, label, picture = room.drawn("saved")["results-training"].outputs
     assert (SAVED in label.text, picture.data["image/png"]) == (True, DATA)
     for cell in ("results-training", "results-surface", "results-contest"):
-        own, *rest = room.autograded("unsaved")[cell].outputs
+        own, *rest = room.drawn("unsaved")[cell].outputs
         if fault == "my_table":
             assert ("No table was read" in own.text, rest) == (True, [])
         else:
@@ -73,23 +73,18 @@ def test_no_other_picture_takes_a_lost_ones_place_but_a_blank_offers_what_came(r
     assert DATA in offered and "ex8.pdf" in offered
 
 
-def test_results_saved_by_a_run_all_are_kept_and_any_others_are_drawn_again(new_class):
+def test_a_picture_that_was_saved_gives_way_to_what_the_answer_draws(new_class):
     room = new_class("05_error_surfaces")
-    works = {student: room.work() for student in ("ran all", "ran one again", "edited")}
-    for student, work in works.items():
-        for count, cell in enumerate((c for c in work.cells if c["cell_type"] == "code"), 1):
-            cell["execution_count"] = count
-        figure = nbformat.v4.new_output("display_data", {"image/png": DATA})
-        work["draw_descent-shown"]["outputs"] = [figure]
-        work["draw_descent"]["execution_count"] += 99 * (student == "ran one again")
-        work["draw_descent-shown"]["source"] += "\nplt.gcf()" * (student == "edited")
-        room.hand_in(student, work)
-    assert [room.lost(standing) for standing in room.grade().values()] == [{}] * 3
-    for student in works:
-        outputs = room.autograded(student)["draw_descent-shown"].outputs
-        [picture] = figures(outputs)
-        kept = student == "ran all"
-        assert (picture == DATA, SAVED in outputs[0].get("text", "")) == (kept, kept)
+    work = room.work()
+    for count, cell in enumerate((c for c in work.cells if c["cell_type"] == "code"), 1):
+        cell["execution_count"] = count  # As after Restart and Run All.
+    forged = nbformat.v4.new_output("display_data", {"image/png": DATA})
+    work["draw_descent-shown"]["outputs"] = [forged]
+    room.hand_in("ada", work)
+    room.grade()
+    cell = room.drawn("ada")["draw_descent-shown"]
+    [picture] = figures(cell.outputs)
+    assert picture != DATA and cell.metadata.firstnets.figures == [picture]
 
 
 def test_the_meant_picture_is_drawn_even_if_an_answer_ends_python_when_run_again(new_class):
@@ -99,5 +94,5 @@ def test_the_meant_picture_is_drawn_even_if_an_answer_ends_python_when_run_again
     work["assess"]["source"] += once
     room.hand_in("once", work)
     assert list(room.lost(room.grade()["once"])) == ["train_neuron"]
-    _, label, *meant = room.autograded("once")["results-training"].outputs
+    _, label, *meant = room.drawn("once")["results-training"].outputs
     assert BORROWED in label.text and figures(meant)

@@ -225,3 +225,48 @@ def test_a_week_with_a_resubmission_and_a_late_student(clone, start, command, tm
     submissions()
     expect(score).to_have_text(["19 / 20", "20 / 20"])
     assert (exported(), returned()) == (["19", "20"], ["19 of 20", "20 of 20"])
+
+
+@pytest.mark.browser
+def test_the_formgrader_draws_the_results_and_asks_before_it_replaces_a_newer_mark(
+    new_class, start
+):
+    from playwright.sync_api import expect
+
+    def stored():
+        entry = gradebook.read(room.course, room.unit).entries["ada"]
+        return entry.scores["trapped"].by_hand, entry.comments["trapped"]
+
+    def enter(field, text, requests=1):
+        statuses.clear()
+        page.locator(field).fill(text)
+        page.locator(field).blur()
+        for _ in range(600):
+            if len(statuses) >= requests:
+                break
+            page.wait_for_timeout(50)
+        expect(page.locator(".glyphicon-refresh:visible")).to_have_count(0, timeout=30_000)
+        return statuses
+
+    def answer(dialog):
+        asked.append(dialog.message)
+        dialog.accept() if "mine after all" in dialog.message else dialog.dismiss()
+
+    room, asked, statuses = new_class("05_error_surfaces"), [], []
+    room.hand_in("ada")
+    room.grade()
+    page, key = start(room.root).page, gradebook.read(room.course, room.unit).entries["ada"].id
+    page.goto(f"{page.url.partition('/lab')[0]}/formgrader/submissions/{key}")
+    expect(page.locator("#notebook img[src^='data:image/png']")).to_have_count(1)
+    page.wait_for_load_state("networkidle")
+    page.on("dialog", answer)
+    page.on("response", lambda r: r.request.method == "PUT" and statuses.append(r.status))
+
+    assert [*enter("#trapped", "0.5"), *enter("#trapped", "1")] == [200, 200]
+    room.mark("ada", "trapped", 2, "From the marking page")
+    assert enter("#trapped", "0") == [409] and stored() == (2, "From the marking page")
+    assert "elsewhere to:\n\n2\n" in asked[0]
+    expect(page.locator("#trapped")).to_have_value("2")
+    assert enter("#trapped-comment", "It is mine after all", requests=2) == [409, 200]
+    assert "From the marking page" in asked[1] and stored() == (2, "It is mine after all")
+    assert enter("#trapped", "1.5") == [200] and stored()[0] == 1.5

@@ -11,6 +11,7 @@ import pytest
 
 from firstnets.authoring.variants import handed_in
 from firstnets.course import gradebook
+from firstnets.grading import drawing
 from firstnets.grading.batch import grade
 from firstnets.notebook.cells import exercise_of, points_of
 from firstnets.plugins.formgrader import Tables
@@ -105,6 +106,11 @@ class Class:
         notebook = nbformat.read(self.folder(student, "autograded") / f"{self.unit}.ipynb", 4)
         nbformat.validate(notebook)
         return Work(notebook)
+
+    def drawn(self, student):
+        """The autograded notebook as a marker gets it."""
+        drawing.finish(self.course, self.unit, [student])
+        return self.autograded(student)
 
     def edit_master(self, edit):
         master = Work(nbformat.read(self.course.master(self.unit), 4))

@@ -46,7 +46,7 @@ def grade(
     for path in _misplaced(course, unit):
         warn(f"{str(path)!r} is not graded. Work belongs in a folder called {unit}.")
     chosen = _chosen(course, unit, students)
-    with _alone(course, unit), gradebook.writing(course) as book:
+    with alone(course, unit), gradebook.writing(course) as book:
         writer = Writer(course, unit, book)
         receipts.restamp(course, unit)
         due = [
@@ -68,7 +68,7 @@ def grade(
 def _work_through(due: list[str], team: workers.Workers, writer: Writer) -> Iterator[str]:
     """Yield each student when done. Only a few submissions are in memory at a time."""
     course, unit = writer.course, writer.unit
-    trial: Future[Examined] | None = team.submit({"master.ipynb": course.master(unit).read_bytes()})
+    trial: Future[Examined] | None = team.submit({writer.name: course.master(unit).read_bytes()})
     waiting = iter(due)
     running: dict[Future[Examined], Submission] = {}
     left = len(due)
@@ -127,7 +127,7 @@ def _misplaced(course: Course, unit: str) -> list[Path]:
 
 
 @contextmanager
-def _alone(course: Course, unit: str) -> Iterator[None]:
+def alone(course: Course, unit: str) -> Iterator[None]:
     top = course.root / course.directory.autograded_directory
     top.mkdir(parents=True, exist_ok=True)
     try:

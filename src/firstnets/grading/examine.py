@@ -48,6 +48,8 @@ class PreparedUnit:
     skeleton: list[Cell]
     files: Contents
     limits: Limits
+    draws_later: bool = True
+    """Whether figures may be left for `drawing`, which runs on the instructor's own machine."""
 
 
 @dataclass(frozen=True)
@@ -64,27 +66,37 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
     if choice.repaired is None:
         raise CourseError(choice.problem)
     name, cells = choice.names[0], choice.repaired.cells
-    beside = _beside(name, files) | unit.files
-    kept, unsaved = showing.results_to_skip(choice.repaired)
-    code = "\n".join(cell["source"] for cell in cells if is_code(cell) and not is_demo(cell))
-    draws, tables = bool(DRAWS.search(code)), bool(READS_TABLES.search(code))
-    start = partial(sandbox, beside, unit.limits, draws, tables)
-    with closing(Runner(cells, start, unit.limits, cancelled, kept | unsaved)) as runner:
+    beside = files_beside(name, files) | unit.files
+    with runner_for(cells, beside, unit.limits, cancelled) as runner:
         run = runner.with_tests()
         _require_fair_play(cells, beside, run)
         _require_unhindered(cells, run)
         _fail_lookup_tables(cells, run)
         diagnoses = _diagnoses(cells, run)
         _flag_lacking(cells, choice.repaired.lacking, diagnoses)
-        showing.fill_outputs(cells, runner, run, unsaved)
+        showing.fill_outputs(cells, run)
+        notes = [f"graded the file: {name}"] * (name != f"{unit.name}.ipynb")
+        # A later run would not know which file and order to use, or would keep a marker waiting.
+        is_unusual = notes or run.notes or run.stopped or "never-returns" in diagnoses.values()
+        if is_unusual or not unit.draws_later:
+            showing.draw(cells, runner)
     _prepare_text(cells, unit, beside)
 
-    notes = [f"graded the file: {name}"] * (name != f"{unit.name}.ipynb")
     stops = [
         f"stopped {grade_id(cells[place]) or 'a cell of their own'}: {why}"
         for place, why in run.stopped.items()
     ]
     return Examined(cells, notes + choice.repaired.notes + run.notes + stops, diagnoses)
+
+
+def runner_for(
+    cells: list[Cell], beside: Contents, limits: Limits, cancelled: Event | None = None
+) -> closing[Runner]:
+    code = "\n".join(cell["source"] for cell in cells if is_code(cell) and not is_demo(cell))
+    draws, tables = bool(DRAWS.search(code)), bool(READS_TABLES.search(code))
+    start = partial(sandbox, beside, limits, draws, tables)
+    results = [place for place, cell in enumerate(cells) if showing.is_result(cell)]
+    return closing(Runner(cells, start, limits, cancelled, results))
 
 
 def _require_fair_play(cells: list[Cell], files: Contents, run: Run) -> None:
@@ -140,7 +152,7 @@ def _prepare_text(cells: list[Cell], unit: PreparedUnit, beside: Contents) -> No
         markup.make_safe(cell)
 
 
-def _beside(notebook: str, files: Contents) -> Contents:
+def files_beside(notebook: str, files: Contents) -> Contents:
     """The student's other files, laid out as the notebook saw them."""
     inside = notebook.removesuffix(PurePosixPath(notebook).name)
     ordered = sorted(files, key=lambda name: name.startswith(inside))

@@ -10,67 +10,66 @@ from firstnets.notebook.cells import (
     is_test,
     is_theirs,
 )
-from firstnets.notebook.outputs import Output, cleaned, figures
-from firstnets.notebook.repair import Repaired
+from firstnets.notebook.outputs import Output, cleaned, errors, figures
 
 SAVED = "As saved in the student's file:"
 BORROWED = "NOT the student's own results. Right answers stand in here for those that failed:"
+NOT_YET = "Not drawn yet. `firstnets mark`, `firstnets feedback` or the formgrader will draw it."
 
 
-def results_to_skip(notebook: Repaired) -> tuple[set[int], set[int]]:
-    """The given cells that draw results are slow, and no test needs them.
+def is_result(cell: Cell) -> bool:
+    """A given cell that draws with the student's answers. It is slow, and no test needs it."""
+    is_given = is_code(cell) and not (is_theirs(cell) or is_test(cell) or is_demo(cell))
+    return is_given and "firstnets.plots" in cell["source"]
 
-    Returns those that a Run All saved, which the marker sees as the student did, and those that
-    lack their figure, which are drawn after the tests.
+
+def fill_outputs(cells: list[Cell], run: Run) -> None:
+    """Replace the outputs that the student saved with those for the marker.
+
+    Results, and figures that the student did not save, are left `undrawn` for `draw`.
     """
-    saved = {
-        place: cleaned(cell["outputs"])
-        for place, cell in enumerate(notebook.cells)
-        if is_code(cell) and "firstnets.plots" in cell["source"]
-        if not (is_theirs(cell) or is_test(cell) or is_demo(cell))
-    }
-    kept = {place for place in saved if saved[place] and notebook.was_run_through}
-    return kept, {place for place in saved if not figures(saved[place])} - kept
-
-
-def fill_outputs(cells: list[Cell], runner: Runner, run: Run, unsaved: set[int]) -> None:
-    """Replace the outputs that the student saved with those for the marker."""
     failed = [place for place, cell in enumerate(cells) if is_test(cell) and not run.passed(place)]
-    undrawn = {}  # By place: whether the graded run's outputs there are the student's own.
     for place, cell in enumerate(cells):
         ran = cleaned(run.outputs.get(place))
         if is_test(cell):  # nbgrader counts a warning as a failure.
             cell["outputs"] = [output for output in ran if output.get("name") != "stderr"]
         elif is_code(cell):
             saved, own = cleaned(cell["outputs"]), not failed or place < failed[0]
+            about, unsaved = cell["metadata"]["firstnets"], figures(ran) and not figures(saved)
             if figures(saved):
-                cell["metadata"]["firstnets"]["figures"] = figures(saved)
-            elif figures(ran) or place in unsaved:
-                undrawn[place] = own and place in run.outputs
-            if own and place in run.outputs and place not in run.stopped:
+                about["figures"] = figures(saved)
+            elif unsaved:
+                about["undrawn"] = "for feedback"
+            if is_result(cell) or (unsaved and not own):
+                about["undrawn"] = "for all"
+                cell["outputs"] = [_heading(NOT_YET), *_labelled(SAVED, saved)]
+            elif own and place in run.outputs and place not in run.stopped:
                 cell["outputs"] = ran
             elif own or is_answer(cell):
                 cell["outputs"] = _labelled(SAVED, saved) + ran
             else:
                 cell["outputs"] = _labelled(SAVED, saved) or _labelled(BORROWED, ran)
-    if undrawn:
-        _draw(cells, runner, undrawn, failed)
 
 
-def _draw(cells: list[Cell], runner: Runner, undrawn: dict[int, bool], failed: list[int]) -> None:
-    """Draw the figures that the student did not save, from their own answers.
+def draw(cells: list[Cell], runner: Runner) -> None:
+    """Run the cells that are `undrawn`, with the student's own answers.
 
     Figures from the run with hidden tests could leak their inputs, so this is a run without tests.
     """
+    undrawn = [i for i, cell in enumerate(cells) if "undrawn" in cell["metadata"]["firstnets"]]
+    if not undrawn:
+        return
     apart = runner.as_far_as(undrawn)
-    for place, has_their_own in undrawn.items():
-        drawn = cleaned(apart.outputs.get(place))
-        cells[place]["metadata"]["firstnets"]["figures"] = figures(drawn)
-        if not has_their_own:
-            cells[place]["outputs"] = drawn
+    for place in undrawn:
+        cell, drawn = cells[place], cleaned(apart.outputs.get(place))
+        about, saved = cell["metadata"]["firstnets"], cell["outputs"][1:]
+        about["figures"] = figures(drawn) or about.get("figures", [])
+        if about.pop("undrawn") == "for all":
+            # If they forgot to hand in their table, say, only what they saved shows their results.
+            cell["outputs"] = drawn + (saved if figures(saved) and not figures(drawn) else [])
     # Where a wrong answer left no picture, the marker also gets the one that was meant.
     bare = [place for place in undrawn if not figures(cells[place]["outputs"])]
-    wrong = {exercise_of(cells[place]) for place in failed}
+    wrong = {exercise_of(cell) for cell in cells if is_test(cell) and errors(cell["outputs"])}
     stand_ins = [
         place
         for place, cell in enumerate(cells[: max(bare, default=0)])
@@ -85,5 +84,8 @@ def _draw(cells: list[Cell], runner: Runner, undrawn: dict[int, bool], failed: l
 
 
 def _labelled(label: str, outputs: list[Output]) -> list[Output]:
-    heading = {"output_type": "stream", "name": "stdout", "text": f"[{label}]\n"}
-    return [heading, *outputs] if outputs else []
+    return [_heading(label), *outputs] if outputs else []
+
+
+def _heading(label: str) -> Output:
+    return {"output_type": "stream", "name": "stdout", "text": f"[{label}]\n"}

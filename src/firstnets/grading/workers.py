@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 import psutil
@@ -78,6 +78,6 @@ def cluster(unit: PreparedUnit, address: str) -> Iterator[Workers]:
 
         def submit(files: dict[str, bytes]) -> Future[Examined]:
             check()
-            return pool.submit(examine, unit, files)
+            return pool.submit(examine, replace(unit, draws_later=False), files)
 
         yield Workers(submit, count, warnings, check)

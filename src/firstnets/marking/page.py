@@ -14,6 +14,7 @@ from firstnets.course.ledger import Answer, Ledger, Scheme
 from firstnets.course.schemes import digest
 from firstnets.course.standings import standings
 from firstnets.errors import CourseError
+from firstnets.grading import drawing
 from firstnets.marking.work import Work, shown
 from firstnets.notebook import markup
 from firstnets.notebook.cells import is_answer, is_code
@@ -66,6 +67,7 @@ class Pile:
         return digest(answer.scheme.key, answer.version, sorted(s.answer for s in behind_results))
 
     def shown(self, answer: Answer) -> dict[str, str]:
+        drawing.finish(self.course, self.unit, [answer.student])
         html = self.work.shown(answer.scheme.question, self.people[answer.student])
         record = records.read(self.course.autograded(self.unit, answer.student))
         if record is None or record != self.records.get(answer.student):
@@ -77,7 +79,7 @@ class Pile:
         details = [
             self._details(answer)
             | {"name": str(self.people[answer.student]), "extra": answer.stored.extra}
-            | {"earlier": answer.earlier and asdict(answer.earlier)}
+            | {"earlier": _earlier(answer)}
             for answer in self.answers
         ]
         return self._page(details, share=None, marker=marker, work={}, leftOut=len(self.ungraded))
@@ -89,6 +91,8 @@ class Pile:
             alike[answer.scheme.key][self.likeness(answer)].append(answer)
         if not alike:
             raise CourseError(f"{self.unit} has no unmarked answer to share.")
+        shared = {answer.student for answer in filter(is_shared, self.answers)}
+        drawing.finish(self.course, self.unit, shared)
         hands: list[list[list[Answer]]] = [[] for _ in range(markers)]
         for groups in (list(question.values()) for question in alike.values()):
             common = min(COMMON, max(1, len(groups) // (2 * markers)))
@@ -145,6 +149,12 @@ class Pile:
 def is_shared(answer: Answer) -> bool:
     """What the instructor has begun on stays with them. A comment could name the student."""
     return answer.mark.is_empty and not (answer.rivals or answer.stored.extra)
+
+
+def _earlier(answer: Answer) -> dict[str, Any] | None:
+    worth = answer.entry.subjects[answer.scheme.question.name].former_worth
+    given = {"score": answer.stored.by_hand, "outOf": worth}
+    return asdict(answer.earlier) | given if answer.earlier else None
 
 
 def state(answer: Answer) -> dict[str, Any]:

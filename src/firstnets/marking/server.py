@@ -3,12 +3,14 @@
 import asyncio
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from tornado import httpserver, netutil, web
 
 from firstnets.course import ledger
 from firstnets.errors import CourseError
+from firstnets.grading import drawing
 from firstnets.marking import page, taking
 
 
@@ -84,4 +86,9 @@ async def serve(desk: Desk, port: int | None, ready: Callable[[str], None]) -> N
     app = web.Application([("/", Handler, {"desk": desk})], log_function=lambda handler: None)
     httpserver.HTTPServer(app, max_body_size=taking.MOST_BYTES).add_sockets(sockets)
     ready(f"http://127.0.0.1:{sockets[0].getsockname()[1]}/?token={desk.token}")
+    for answer in desk.pile.answers:  # One at a time, so that what the page asks for comes first.
+        with suppress(CourseError, OSError):  # The page says so if it reaches this answer.
+            await asyncio.to_thread(
+                drawing.finish, desk.pile.course, desk.pile.unit, [answer.student]
+            )
     await asyncio.Event().wait()

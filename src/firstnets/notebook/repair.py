@@ -44,8 +44,6 @@ class Repaired:
     answered: int
     lacking: set[str]
     """Exercises of which there is no trace, in a notebook that has all the other tasks."""
-    was_run_through: bool
-    """It needed no repair, and its outputs come from one run of all its cells, in order."""
 
     @property
     def notes(self) -> list[str]:
@@ -54,9 +52,7 @@ class Repaired:
 
 def repair(cells: list[Cell], skeleton: list[Cell]) -> Repaired:
     """A skeleton's cell may have the key `released`: its source without the hidden parts."""
-    counts = [c.get("execution_count") for c in cells if is_code(c) and c["source"].strip()]
-    in_order = counts == list(range(1, len(counts) + 1))
-    return _Repair(without_fetching(cells), without_fetching(skeleton)).result(in_order)
+    return _Repair(without_fetching(cells), without_fetching(skeleton)).result()
 
 
 class _Repair:
@@ -277,7 +273,7 @@ class _Repair:
         absent = {exercise_of(self.skeleton[s]) for s in tasks if s not in self.held}
         return absent if absent.isdisjoint(present) else set()
 
-    def result(self, in_order: bool) -> Repaired:
+    def result(self) -> Repaired:
         slot_of = {i: s for s, i in self.held.items()}
         following: dict[int, list[Cell]] = defaultdict(list)
         loose, anchor = set(self.loose()), -1
@@ -310,7 +306,7 @@ class _Repair:
             what: ", ".join(names) if len(names) <= 4 else f"{len(names)} cells"
             for what, names in self.noted.items()
         }
-        return Repaired(cells, mended, answered, self.lacking(), in_order and not mended)
+        return Repaired(cells, mended, answered, self.lacking())
 
 
 def _renamed(cells: list[Cell], skeleton: list[Cell]) -> dict[str, str]:

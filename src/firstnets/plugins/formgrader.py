@@ -1,26 +1,32 @@
 """A Jupyter server extension that makes the formgrader's tables agree with our commands.
 
 nbgrader's tables leave out late penalties and show scores that are out of date, and its form for a
-deadline assumes today's offset from UTC. It has no setting for any of these. So its handlers for
-those addresses are subclassed, and ours answer first: Jupyter loads extensions in order of name.
+deadline assumes today's offset from UTC. Its page for marking saves over newer marks, and knows
+nothing of figures that are still to be drawn. It has no setting for any of these. So its handlers
+are subclassed, and ours answer first: Jupyter loads extensions in order of name.
 """
 
+import asyncio
 import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from jupyter_server.utils import url_path_join
+from nbgrader.api import MissingEntry
 from nbgrader.apps.api import NbGraderAPI
-from nbgrader.server_extensions.formgrader import apihandlers, base
+from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 from tornado import web
 
 from firstnets.course import TIMESTAMP, Course, deadlines, gradebook, times
 from firstnets.course.standings import Standing, standings
 from firstnets.errors import CourseError
+from firstnets.grading import drawing
 
 Row = dict[str, Any]
+SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 class Tables(NbGraderAPI):
@@ -167,19 +173,52 @@ class Deadline(Ours, apihandlers.AssignmentHandler):
         self.write(json.dumps((self.api.get_assignment(name) or {}) | refusal))
 
 
+class Page(Ours, handlers.SubmissionHandler):
+    api = base.BaseHandler.api  # As for the page's links to the next and the previous student.
+
+    @web.authenticated
+    async def get(self, key: str) -> None:
+        self.gradebook.db.expire_all()  # nbgrader keeps one session, which may hold old rows.
+        with suppress(MissingEntry, CourseError, OSError):  # The page says what is missing.
+            work = self.gradebook.find_submission_notebook_by_id(key)
+            what = Course.of(self.api), work.name, [work.student.id]
+            await asyncio.to_thread(drawing.finish, *what)
+        super().get(key)
+        if self.get_status() == 200:
+            self.write(f"<script>{SCRIPT}</script>")
+
+
+class Saving(Ours):
+    """Refuses a mark or comment if the one that the page had `seen` no longer stands."""
+
+    @web.authenticated
+    def put(self, key: str) -> None:
+        book, is_mark = self.gradebook, isinstance(self, apihandlers.GradeHandler)
+        book.db.expire_all()
+        with suppress(MissingEntry):
+            now = (book.find_grade_by_id if is_mark else book.find_comment_by_id)(key).to_dict()
+            if now | self.get_json_body().get("seen", {}) != now:
+                self.set_status(409)
+                return self.write(now)
+        return super().put(key)
+
+
 def _load_jupyter_server_extension(server: Any) -> None:
     ours: dict[Any, Any] = {
         apihandlers.AssignmentHandler: Deadline,
         apihandlers.StudentCollectionHandler: Students,
+        handlers.SubmissionHandler: Page,
     }
-    handlers = [
+    bases = dict.fromkeys((apihandlers.GradeHandler, apihandlers.CommentHandler), Saving)
+    routes = [
         (
             url_path_join(server.web_app.settings["base_url"], address),
-            ours.get(stock) or type(stock.__name__, (Ours, stock), {}),
+            ours.get(stock) or type(stock.__name__, (bases.get(stock, Ours), stock), {}),
         )
-        for address, stock in apihandlers.default_handlers
+        for address, stock, *_ in [*apihandlers.default_handlers, *handlers.default_handlers]
+        if stock in ours or issubclass(stock, base.BaseApiHandler)
     ]
-    server.web_app.add_handlers(".*$", handlers)
+    server.web_app.add_handlers(".*$", routes)
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

@@ -15,6 +15,7 @@ from firstnets.course import TIMESTAMP, Course, gradebook, times
 from firstnets.course.masters import HEADING
 from firstnets.course.standings import ExerciseResult, Standing, standings
 from firstnets.errors import CourseError
+from firstnets.grading import drawing
 from firstnets.notebook import markup
 from firstnets.notebook.cells import Cell, exercise_of, is_answer, is_test, is_theirs
 from firstnets.notebook.reading import read_file
@@ -49,6 +50,7 @@ class Feedback:
         if standing is None or standing.notebook is None:
             reason = standing.reason if standing else "nothing is handed in"
             raise CourseError(f"{student} has no score to give feedback on: {reason}")
+        drawing.finish(self.course, self.unit, [student])
         return TEMPLATES.get_template("feedback.html").render(
             title=self.title,
             standing=standing,
@@ -76,6 +78,7 @@ def write(course: Course, unit: str, only: Collection[str] = ()) -> list[Standin
     if not feedback.standings:
         raise CourseError(f"Nobody has handed in {unit}. Collect and grade it first.")
     found = [each for who, each in feedback.standings.items() if not only or who in only]
+    drawing.finish(course, unit, [each.student for each in found if each.score is not None])
     for standing in found:
         student = standing.student
         path = course.feedback(unit, student)
