@@ -38,6 +38,7 @@ def execute(notebook: NotebookNode, path: Path) -> None:
         record_timing=False,
         coalesce_streams=True,
         store_widget_state=False,
+        shutdown_kernel="immediate",  # Asked politely, one kernel in thirty hangs for 3 s.
     )
     try:
         client.execute()
