@@ -6,6 +6,7 @@ import pytest
 from traitlets.config import Config
 
 from firstnets.course import gradebook
+from firstnets.course.lateness import LatePolicy
 from firstnets.course.standings import standings
 from firstnets.errors import CourseError
 from firstnets.plugins.grades import LatePenalty
@@ -179,3 +180,10 @@ def test_a_deadline_is_said_back_in_the_zone_it_was_given_in(desk):
 @pytest.mark.parametrize("when", ["9999-12-31 23:59 -0500", "0001-01-01 00:00 +0500"])
 def test_a_year_out_of_all_reason_is_refused(desk, when):
     assert "Write it like" in desk.refused("deadline", "1", when)
+
+
+@pytest.mark.parametrize("policy", [POLICY, ""])
+@pytest.mark.parametrize("due", [datetime(2027, 3, 10), None])
+def test_lateness_costs_something_only_with_both_a_deadline_and_a_penalty(room, policy, due):
+    room.configure(policy)
+    assert LatePolicy(room.course, UNIT).applies_to(due) == bool(policy and due)

@@ -169,12 +169,12 @@ def test_a_given_picture_that_was_not_saved_is_drawn_once_for_marker_and_student
     work.write("fires", "def fires(X, w, threshold):\n    1 / 0")
     room.hand_in("bo", work)
     room.grade()
-    cell = room.autograded("bo").cells[-1]
+    cell = room.drawn("bo").cells[-1]
     own, label, _, picture = cell.outputs[:4]
     assert (own.ename, "NOT the student's own" in label.text) == ("ZeroDivisionError", True)
     assert "image/png" in picture.data
     assert cell.metadata.firstnets.figures == []
-    cell = room.autograded("ada").cells[-1]
+    cell = room.drawn("ada").cells[-1]
     assert cell.outputs[0].text == "my own\n"  # The graded run would have used the stand-in.
     assert cell.metadata.firstnets.figures == [cell.outputs[1].data["image/png"]]
 

@@ -221,7 +221,9 @@ def test_a_disputed_score_is_final_nowhere(room):
     page = room.course.feedback(room.unit, "ada").read_text(encoding="utf-8")
     assert "Your score so far" in page and "view" not in BeautifulSoup(page, "html.parser").text
     report = (room.root / f"reports/{room.unit}.html").read_text(encoding="utf-8")
-    assert "ada" in BeautifulSoup(report, "html.parser").select_one("#waiting").text
+    report = BeautifulSoup(report, "html.parser")
+    assert "ada" in report.select_one("#waiting").text
+    assert report.select_one("#missed tbody td").text == "1 of 1"
     rows = {row["student"]: row for row in room.formgrader.get_submissions(room.unit)}
     found = [(rows[who]["score"], rows[who]["needs_manual_grade"]) for who in ("ada", "bob")]
     assert found == [(18, True), (19, False)]

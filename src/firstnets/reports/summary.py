@@ -111,6 +111,7 @@ def items_missed(ledger: Ledger, scored: Sequence[Standing]) -> list[ItemCount]:
     students, found = {standing.student for standing in scored}, []
     for scheme in ledger.schemes.values():
         answers = (a for a in ledger.answers.values() if a.scheme is scheme)
+        answers = (a for a in answers if not a.score_is_disputed)
         given = [
             a.mark for a in answers if a.student in students and (a.mark.itemised or a.mark.on)
         ]
