@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from firstnets.authoring import variants
 from firstnets.course import Course, gradebook
-from firstnets.notebook.cells import grade_id, is_answer, is_marked_by_hand, is_test
+from firstnets.notebook.cells import grade_id, is_answer, is_code, is_marked_by_hand, is_test
 from firstnets.notebook.reading import read_file
 
 DUE = datetime(2027, 3, 12, 23, 59)
@@ -22,6 +22,7 @@ HEADINGS = [
 ACCIDENTS = {
     3: "copied an answer",
     6: "renamed",
+    9: "copied the solution",
     11: "deleted a test",
     14: "byte-order mark",
     17: "cut short",
@@ -31,7 +32,7 @@ ACCIDENTS = {
 
 
 def write(course: Course, unit: str, size: int, download: Path, worksheet: Path) -> None:
-    """The same class every time. In each thirty, two are late and seven have an accident."""
+    """The same class every time. In each thirty, two are late and eight have an accident."""
     rows = [HEADINGS]
     with ZipFile(download, "w", ZIP_DEFLATED) as archive:
         for number, notebook in enumerate(_notebooks(course, unit, size), 1):
@@ -69,7 +70,10 @@ def _notebooks(course: Course, unit: str, size: int) -> Iterator[dict]:
         variants.handed_in(course, unit, dict.fromkeys(names))
         for names in ([], [variant.exercise for variant in known])
     )
-    for _ in range(size):
+    for number in range(1, size + 1):
+        if ACCIDENTS.get(number % 30) == "copied the solution":
+            yield solved
+            continue
         notebook, slips = json.loads(json.dumps(solved)), chance.betavariate(1.5, 3.5)
         for cell, unanswered in zip(notebook["cells"], blank.cells, strict=True):
             own = [variant for variant in known if variant.exercise == grade_id(cell)]
@@ -79,7 +83,9 @@ def _notebooks(course: Course, unit: str, size: int) -> Iterator[dict]:
                 [cell["source"]] = chance.choices([*wrong, unanswered.source], [*weights, 0.2])
             elif own:
                 right = [variant.source for variant in own if variant.right]
-                cell["source"] = chance.choice([cell["source"], *right])
+                cell["source"] = chance.choice(right or [cell["source"]])
+            elif is_marked_by_hand(cell) and not is_code(cell):
+                cell["source"] = f"Simulated answer {number}."
         yield notebook
 
 
