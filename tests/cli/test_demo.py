@@ -1,6 +1,7 @@
 from zipfile import ZipFile
 
 import pytest
+from bs4 import BeautifulSoup
 
 from firstnets.course import Course
 from firstnets.course.standings import standings
@@ -45,6 +46,12 @@ def test_thirty_simulated_students_reach_the_report_and_the_worksheet(shown):
     assert "(simulated class)" in (folder / "reports" / f"{UNIT}.html").read_text("utf-8")
     with ZipFile(folder / "feedback.zip") as archive:
         assert len(archive.namelist()) == 28
+
+
+def test_only_the_student_who_handed_in_the_solution_is_listed_as_alike(shown):
+    page = (shown[2] / "reports" / f"{UNIT}.html").read_text("utf-8")
+    [row] = BeautifulSoup(page, "html.parser").select("#copies tr")
+    assert "student 09" in row.th.text and "like the solution" in row.td.text
 
 
 def test_a_folder_that_holds_anything_is_refused(desk):

@@ -42,6 +42,6 @@ def main() -> None:
 for command in (
     *(student.learn, student.check, authoring.release, authoring.generate, lms.deadline),
     *(lms.collect, grading.grade, marking.mark, reports.feedback, reports.report),
-    *(lms.export, quiz.quiz, lms.demo),
+    *(reports.copies, lms.export, quiz.quiz, lms.demo),
 ):
     main.add_command(command)

@@ -38,3 +38,21 @@ def report(unit: str) -> None:
 
     course, [unit] = find(unit)
     click.echo(f"Wrote {report.write(course, unit)}")
+
+
+@click.command()
+@click.argument("unit")
+def copies(unit: str) -> None:
+    """List work that is like the solution or a classmate's. No grade changes."""
+    from firstnets.course.standings import standings
+    from firstnets.reports import copies
+    from firstnets.wording import count, section
+
+    course, [unit] = find(unit)
+    findings, unread, page = copies.write(course, unit, standings(course, unit))
+    title = f"{count(len(findings), 'finding')}. A likeness does not say how it came about."
+    lines = (f"{', '.join(sorted(each.students))}: the work {each.summary}" for each in findings)
+    click.echo("\n".join(section(title, lines)) or "No work is unusually alike.")
+    click.echo(f"Wrote {page}")
+    if unread:
+        click.echo(f"It lists {count(len(unread), 'hand-in')} that could not be compared.")

@@ -1,1 +1,1 @@
-"""Self-contained HTML pages: `feedback` for each student, and a `report` on the class."""
+"""Self-contained HTML pages: `feedback` for each student, a `report` on the class, and `copies`."""

@@ -1,4 +1,4 @@
-"""The templates, and what both pages take from the students' version of an assignment."""
+"""The templates, and what the pages take from the students' version of an assignment."""
 
 import jinja2
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from firstnets.course import Course, gradebook, ledger, roster, times
 from firstnets.course.standings import State, standings
 from firstnets.errors import CourseError
-from firstnets.reports import summary
+from firstnets.reports import copies, summary
 from firstnets.reports.layout import TEMPLATES, released
 
 MISTAKES_SHOWN = 8
@@ -19,6 +19,10 @@ def write(course: Course, unit: str) -> Path:
         raise CourseError(f"Nobody has handed in {unit}. Collect and grade it first.")
     scored = [standing for standing in handed_in if standing.score is not None]
     scores, max_score = [standing.total or 0 for standing in scored], handed_in[0].max_score
+    try:
+        alike: copies.Comparison | str = copies.write(course, unit, handed_in)
+    except CourseError as cause:  # Such as a fault in the key, which the rest does not need.
+        alike = str(cause)
     page = TEMPLATES.get_template("report.html").render(
         unit=unit,
         written=times.shown(datetime.now(UTC), times.course_zone(course.config)),
@@ -35,6 +39,7 @@ def write(course: Course, unit: str) -> Path:
         tallies=summary.tallies(scored),
         mistakes=summary.mistakes(scored),
         missed=summary.items_missed(ledger.read(course, unit), scored) if scored else [],
+        alike=alike,
         shown=MISTAKES_SHOWN,
         sections=summary.to_teach_again(scored),
         struggling=[(s, summary.marked_points(s)) for s in summary.struggling(scored)],
