@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from matplotlib.path import Path
+
+from firstnets.explorers import perceptron
 
 
 @pytest.fixture
@@ -45,3 +48,32 @@ def test_no_pair_of_features_separates_the_hard_pair_even_without_row_84(ns):
     X, y = np.delete(ns["X_hard"], 33, axis=0), np.delete(ns["y_hard"], 33)
     assert ns["separable"](X, y)
     assert not any(ns["separable"](X[:, [i, j]], y) for i in range(4) for j in range(i))
+
+
+def hatched(run, frame, points):
+    box = run["side"][frame]
+    return Path(np.transpose([box["x"], box["y"]])).contains_points(points).tolist()
+
+
+def test_the_hatched_side_is_where_the_unit_fires_after_each_correction(ns, saved_picture):
+    run = saved_picture("01_perceptron", "Each mistake").runs[()]
+    X, y = ns["points"], ns["targets"]
+    steps = ns["corrections"](ns["with_one"](X), y, np.array([0, 1, -1]), 0.25, 10)
+    anywhere = np.random.default_rng(0).uniform(-3, 4, (50, 2))
+    ends = range(len(perceptron.SWING) - 1, len(run["side"]), len(perceptron.SWING))
+    for frame, (row, _, w) in zip(ends, steps, strict=True):
+        fires = [ns["output"](x, w, 0) for x in ns["with_one"](anywhere)]
+        assert hatched(run, frame, anywhere) == fires
+        assert run["ring"][frame]["x"] + run["ring"][frame]["y"] == X[row].tolist()
+    assert hatched(run, -1, X) == y.tolist()
+    third = steps[2][0]
+    assert hatched(run, ends[2], X)[third] != y[third]
+
+
+def test_corrections_play_from_zero_weights_and_say_so_if_none(ns, shown_pictures, capsys):
+    X, y = ns["points"], ns["targets"]
+    for start in ([0, 0, 0], [-0.5, 0.5, 0.75]):
+        perceptron.corrections(X, y, ns["corrections"](ns["with_one"](X), y, np.array(start), 1, 9))
+    (from_zero,) = shown_pictures
+    assert all(hatched(from_zero.runs[()], 0, X))
+    assert "no mistake" in capsys.readouterr().out

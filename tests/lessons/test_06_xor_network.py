@@ -76,3 +76,27 @@ def test_the_other_starts_reach_different_solutions_and_the_explorer_says_so(ns)
         assert "the line parts" in xor._standing(hidden, outputs[:, 0])
         solutions.add(frozenset(map(tuple, hidden.T > 0.5)))
     assert len(solutions) > 1
+
+
+def test_each_run_plays_from_its_start_to_its_end_with_the_lessons_numbers(ns, saved_picture):
+    shown = saved_picture("06_xor_network", "bends the square")
+    for seed, run in ns["runs"].items():
+        columns = shown.runs[seed,]
+        assert (columns["epoch"][0], columns["epoch"][-1]) == (0, 2000)
+        for epoch, (*_, corners) in zip(columns["epoch"], columns["hidden"], strict=True):
+            hidden, _ = ns["activations"](ns["X"], run[epoch])
+            assert np.transpose([corners["x"], corners["y"]]) == pytest.approx(hidden, abs=1e-3)
+        assert ("the line parts" in shown.says(seed)) == (seed != 6)
+
+
+def test_the_shading_has_the_first_input_across(saved_picture):
+    shading = saved_picture("06_xor_network", "bends the square").runs[6,]["percent"][-1]
+    zero, one = (list(xor.GRID[::2].round(6)).index(value) for value in (0, 1))
+    assert (shading[zero][one], shading[one][zero]) == (98, 50)
+
+
+def test_for_a_hundred_epochs_the_error_is_a_half_and_the_net_is_little_bent(ns):
+    for layers in ns["runs"][1][:101]:
+        (a, b, c, d), _ = ns["activations"](ns["X"], layers)
+        assert ns["error"](layers) == pytest.approx(0.5, abs=0.04)
+        assert np.abs(a + d - b - c).max() < 0.15  # 0 for a parallelogram, and 0.9 at the end.

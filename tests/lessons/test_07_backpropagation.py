@@ -5,7 +5,6 @@ import firstnets
 from firstnets import datasets
 from firstnets.checks import recorded
 from firstnets.checks.diagnosis import judge
-from firstnets.explorers import backpropagation as explorer
 
 UNIT = "07_backpropagation"
 
@@ -30,6 +29,15 @@ def test_the_deltas_by_hand_are_the_true_ones_and_cancel_only_at_minus_eight(ns,
     assert (by_hand["P"] == 0) == (weight == -8)
 
 
+def test_deltas_appear_from_the_output_back_and_the_paths_cancel_at_minus_eight(saved_picture):
+    shown = saved_picture(UNIT, "Deltas travel back")
+    labels = [traces[-1]["text"] for traces in shown.runs[-2,]["traces"]]
+    known = ["".join(label[0] for label in frame if "<br>" in label) for frame in labels]
+    assert list(dict.fromkeys(known)) == ["", "S", "QRS", "PQRS"]
+    assert labels[-1][1:] == ["P<br>−3/16", "Q<br>−1/4", "R<br>−1/8", "S<br>−1/8"]
+    assert [weight for (weight,) in shown.runs if "cancel" in shown.says(weight)] == [-8]
+
+
 def test_the_digit_reader_has_the_stated_size_and_score(ns):
     assert sum(W.size + b.size for W, b in ns["start"]) == 2778
     assert (len(ns["X"]), -(-len(ns["X"]) // 16)) == (1348, 85)
@@ -52,13 +60,11 @@ def test_one_full_batch_at_the_large_rate_saturates_the_outputs(ns):
     assert ns["forward"](ns["X"], ns["five_epochs"](1348, 0.3)[1])[-1].max() < 1e-6
 
 
-def test_the_explorers_goal_is_reached_with_small_batches_and_lost_with_large(ns):
-    def share(size):
-        assert size in explorer.SIZES
-        return ns["share_right"](ns["five_epochs"](size, 1)[-1], ns["seen"])
-
-    assert 1 in explorer.RATES
-    assert share(4) > explorer.ENOUGH > 0.25 > share(128)
+def test_the_explorers_goal_is_reached_with_small_batches_and_lost_with_large(saved_picture):
+    shown = saved_picture(UNIT, "Five epochs")
+    assert shown.says(4, 1) == "The goal is reached."
+    assert shown.says(128, 1).startswith("Hardly better than guessing")
+    assert shown.runs[32, 0.1]["curve"][0]["y"][-1] < 60
 
 
 def test_the_gradient_shrinks_four_or_five_times_a_layer_over_100_seeds(ns, answers):

@@ -66,7 +66,8 @@ def test_hidden_space_shows_the_examples_where_the_layer_puts_them(ax):
 
 
 def test_each_weight_joins_its_own_units_and_is_dashed_if_negative(ax):
-    networks.draw_network(ax, [(np.array([[1, -4, 2], [3, 3.5, 0]]), np.array([5, 6, -7]))])
+    layers = [(np.array([[1, -4, 2], [3, 3.5, 0]]), np.array([5, 6, -7]))]
+    networks.draw_wiring(ax, *networks.lay_out(layers))
     wires = ax.collections[0]
     (dashed,) = [i for i, (_, dashes) in enumerate(wires.get_linestyles()) if dashes]
     assert wires.get_segments()[dashed].tolist() == [[0, 0.5], [1, 0]]
@@ -75,5 +76,6 @@ def test_each_weight_joins_its_own_units_and_is_dashed_if_negative(ax):
 
 
 def test_a_large_network_is_drawn_without_numbers(ax):
-    networks.draw_network(ax, [(np.zeros((2, 8)), np.zeros(8)), (np.zeros((8, 1)), np.zeros(1))])
+    layers = [(np.zeros((2, 8)), np.zeros(8)), (np.zeros((8, 1)), np.zeros(1))]
+    networks.draw_wiring(ax, *networks.lay_out(layers))
     assert {text.get_text() for text in ax.texts} == {"$x_{1}$", "$x_{2}$", ""}

@@ -1,19 +1,23 @@
 """Unit 06: watch a hidden layer move the four corners as it trains."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from itertools import product
 
 import numpy as np
-from matplotlib.figure import Figure
+from contourpy import contour_generator
 
-from firstnets.explorers.frame import choice, explore
-from firstnets.plots import canvas, curves, networks, plane
+from firstnets.moving import picture
+from firstnets.moving.picture import now, so_far
+from firstnets.moving.plane import KEY, as_run, examples, half_plane, joined, square, through
+from firstnets.plots import canvas, networks, plane
 from firstnets.plots.networks import Layers
 
 XOR = np.array([0, 1, 1, 0])
-EPOCHS = (0, 25, 50, 100, 150, 200, 250, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000)
+FRAMES = 50
 TOUCHING = 0.05
+SPAN = (-0.2, 1.2)
+GRID = np.linspace(*SPAN, 29)
+POINTS = np.dstack(np.meshgrid(GRID, GRID)).reshape(-1, 2)
 
 
 def training(
@@ -23,46 +27,60 @@ def training(
 ) -> None:
     """Each run lists a 2-2-1 network at every epoch. `layer(X, W, b)` gives activations."""
 
-    @cache
-    def errors(seed: int) -> list[float]:
-        return [error(layers) for layers in runs[seed]]
+    net = joined(networks.threads(0, 1, 13))
 
-    def draw(fig: Figure, seed: int, epoch: int) -> str:
-        first, second = runs[seed][epoch]
+    def frame(run: Sequence[Layers], epoch: int) -> picture.Json:
+        first, (W, b) = run[epoch]
+        places = layer(plane.CORNERS, *first)
+        outputs = layer(layer(POINTS, *first), W, b).reshape(len(GRID), -1)
+        bent = through(layer(net, *first), canvas.GREY, 1)
+        return {
+            "percent": np.rint(100 * outputs[::2, ::2]).astype(int),  # Shading may be coarse.
+            "border": through(joined(contour_generator(GRID, GRID, outputs).lines(0.5))),
+            "hidden": [half_plane(np.ravel(W), np.sum(b), 3), bent, examples(places, XOR)],
+            "epoch": epoch,
+            "error": error(run[epoch]),
+            "says": _standing(places, layer(places, W, b)[:, 0]),
+        }
 
-        def hidden(X: np.ndarray) -> np.ndarray:
-            return layer(X, *first)
-
-        def output(A: np.ndarray) -> np.ndarray:
-            return layer(A, *second)
-
-        left, middle, right = (
-            canvas.tidy(fig.add_axes((x, 0.16, 0.255, 0.73))) for x in (0.055, 0.385, 0.725)
-        )
-        networks.draw_regions(left, lambda X: output(hidden(X)), plane.CORNERS, XOR, ("x₁", "x₂"))
-        networks.draw_hidden(middle, hidden, output, plane.CORNERS, XOR)
-        left.set(title="input space", xticks=[0, 1], yticks=[0, 1])
-        middle.set(title="hidden space", xticks=[0, 1], yticks=[0, 1])
-        curves.draw_training(right, {"error": errors(seed)}, "error E", ylim=(0, 0.65))
-        right.plot(epoch, errors(seed)[epoch], "D", color=canvas.INK, clip_on=False)
-        right.set(title="error", xticks=[0, len(runs[seed]) - 1], yticks=[0, 0.25, 0.5])
-        places = hidden(plane.CORNERS)
-        return f"The error is {errors(seed)[epoch]:.3f}. {_standing(places, output(places)[:, 0])}"
-
-    for seed in runs:  # Now, so that no move has to wait for them.
-        errors(seed)
-    shortest = min(map(len, runs.values()))
-    explore(
-        draw,
-        "Find a start that is still stuck at the last epoch, and see what its hidden layer has "
-        "done with the corners.",
-        "Three panels: the regions in which the network fires, the four corners as the hidden "
-        "layer places them with the output unit's line, and the error with this epoch marked. "
-        "Triangles have target 1 and circles target 0.",
-        size=(9.0, 3.2),
-        seed=choice("start", next(iter(runs)), list(runs)),
-        epoch=choice("epoch", 0, [epoch for epoch in EPOCHS if epoch < shortest]),
+    shades: picture.Json = {"type": "heatmap", "x": GRID[::2], "y": GRID[::2], "z": now("percent")}
+    shades |= {"zmin": 0, "zmax": 100, "zsmooth": "fast", "showscale": False}
+    shades["colorscale"] = list(zip((0, 0.5, 1), networks.TINTS, strict=True))
+    inputs = [shades, now("border"), through(net, canvas.GREY, 1), examples(plane.CORNERS, XOR)]
+    curve = picture.panel(
+        [{"x": so_far("epoch"), "y": so_far("error"), "mode": "lines"}],
+        xaxis={"title": {"text": "epoch"}, "range": (0, max(map(len, runs.values())))},
+        yaxis={"title": {"text": "error E"}, "range": (0, 0.65), "dtick": 0.25, "showgrid": True},
     )
+    first, second = next(iter(runs.values()))[-1]
+    picture.show(
+        [
+            square(inputs, f"Input space ({KEY})", ("x₁", "x₂"), SPAN),
+            square(now("hidden"), "Hidden space", ("hidden unit 1", "hidden unit 2"), SPAN),
+            curve | {"strip": True},
+        ],
+        lambda seed: as_run([frame(runs[seed], epoch) for epoch in _evenly_moving(runs[seed])]),
+        [picture.Slider("start", list(runs))],
+        says=["Epoch ", now("epoch"), ", error ", now("error", 3), ". ", now("says")],
+        frame=0,
+        still=networks.both_spaces(
+            lambda X: layer(X, *first), lambda A: layer(A, *second), plane.CORNERS, XOR
+        ),
+        title="The hidden layer bends the square until one line is enough",
+        goal="Play the first start, and watch the corners travel. Then find a start that is still "
+        "stuck at the end, and see what its hidden layer has done with them.",
+        alt="In input space, a gray net joins the four corners, and the network fires where the "
+        "ground is orange. In hidden space is the same net, where the hidden layer puts it, with "
+        "the output unit's line. The net is squeezed and bent until that line parts the triangles "
+        "from the circles.",
+    )
+
+
+def _evenly_moving(run: Sequence[Layers]) -> np.ndarray:
+    """Epochs between which the weights travel about equally far, so that the picture is smooth."""
+    weights = [np.hstack([np.ravel(W) for W, _ in layers]) for layers in run]
+    traveled = np.cumsum(np.linalg.norm(np.diff(weights, axis=0, prepend=weights[:1]), axis=1))
+    return np.unique(np.searchsorted(traveled, np.linspace(0, traveled[-1], FRAMES)))
 
 
 def _standing(places: np.ndarray, outputs: np.ndarray) -> str:

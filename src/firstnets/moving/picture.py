@@ -63,7 +63,7 @@ def literal(text: str) -> str:
     return "".join(letter + "\u200b" * (letter in "<&%") for letter in text)
 
 
-def panel(traces: Sequence[Json], title: str = "", **layout: Any) -> Json:
+def panel(traces: Sequence[Json] | Json, title: str = "", **layout: Any) -> Json:
     """Give the axes a `range`, or they will shift as the picture plays."""
     return {"title": title, "data": traces, "layout": layout}
 

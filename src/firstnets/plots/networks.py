@@ -19,12 +19,15 @@ Layers = Sequence[tuple[ArrayLike, ArrayLike]]
 """A pair `(W, b)` for each layer, with `W` of shape `(inputs, units)`."""
 Model = Callable[[np.ndarray], ArrayLike]
 """From points of shape `(n, 2)` to one row of outputs for each."""
+Names = Sequence[Sequence[str]] | None
+"""A label for each input, and then for each unit of each layer."""
 Node = tuple[Point, str, float | None]
 """A place, a label, and a bias, which an input does not have."""
 Wire = tuple[Any, Any, float]
 """The keys of two nodes, and the weight from the first to the second."""
 
-SHADES = LinearSegmentedColormap.from_list("outputs", ["#A9CFE5", "white", "#F1C8A8"])
+TINTS = ("#A9CFE5", "white", "#F1C8A8")
+SHADES = LinearSegmentedColormap.from_list("outputs", TINTS)
 POSITIVE, NEGATIVE = (ORANGE, "-"), (BLUE, "--")
 NUMBERED = 12
 """The most wires whose weights can still be read."""
@@ -56,11 +59,11 @@ def draw_wiring(ax: Axes, nodes: Mapping[Any, Node], wires: Sequence[Wire]) -> N
     ax.axis("off")
 
 
-def draw_network(ax: Axes, layers: Layers, names: Sequence[Sequence[str]] | None = None) -> None:
-    """`names` has a label for each input, and then for each unit of each layer."""
+def lay_out(layers: Layers, names: Names = None) -> tuple[dict[Any, Node], list[Wire]]:
+    """A column of nodes for each layer. A node's key is its column and its row."""
     biases: list[Any] = [[None] * np.shape(layers[0][0])[0], *(b for _, b in layers)]
     labels = names or [[f"$x_{{{i + 1}}}$" for i in range(len(biases[0]))]]
-    nodes = {
+    nodes: dict[Any, Node] = {
         (k, i): ((k, (len(column) - 1) / 2 - i), labels[k][i] if k < len(labels) else "", bias)
         for k, column in enumerate(biases)
         for i, bias in enumerate(column)
@@ -70,7 +73,7 @@ def draw_network(ax: Axes, layers: Layers, names: Sequence[Sequence[str]] | None
         for k, (W, _) in enumerate(layers)
         for (i, j), weight in np.ndenumerate(np.asarray(W))
     ]
-    draw_wiring(ax, nodes, wires)
+    return nodes, wires
 
 
 def wiring(nodes: Mapping[Any, Node], wires: Sequence[Wire], *, title: str, alt: str) -> None:
@@ -81,13 +84,8 @@ def wiring(nodes: Mapping[Any, Node], wires: Sequence[Wire], *, title: str, alt:
     canvas.show(fig, title, alt)
 
 
-def network(
-    layers: Layers, names: Sequence[Sequence[str]] | None = None, *, title: str, alt: str
-) -> None:
-    fig, (ax,) = canvas.figure(size=(7.2, 3.6))
-    draw_network(ax, layers, names)
-    _explain_wires(fig)
-    canvas.show(fig, title, alt)
+def network(layers: Layers, names: Names = None, *, title: str, alt: str) -> None:
+    wiring(*lay_out(layers, names), title=title, alt=alt)
 
 
 def draw_outputs(ax: Axes, f: Model, span: Point = (0, 1), points: int = 80) -> None:
@@ -148,25 +146,28 @@ def regions(
     canvas.show(fig, title, alt)
 
 
+def threads(low: Any, high: Any, points: int) -> np.ndarray:
+    """A square net of five threads each way, as an array of shape (10, points, 2)."""
+    across = np.stack(np.meshgrid(np.linspace(0, 1, points), np.linspace(0, 1, 5)), axis=2)
+    return low + (high - low) * np.concatenate([across, across[..., ::-1]])
+
+
 def draw_hidden(ax: Axes, hidden: Model, output: Model, X: np.ndarray, y: ArrayLike) -> None:
     """The examples where two `hidden` units put them, on the regions of the `output` unit.
 
     A gray net shows where a square net stretched over the examples lands.
     """
     plane.draw_examples(ax, np.asarray(hidden(X)), y, ("hidden unit 1", "hidden unit 2"))
-    net = np.stack(np.meshgrid(*np.linspace(X.min(axis=0), X.max(axis=0), 25).T), axis=2)
+    net = threads(X.min(axis=0), X.max(axis=0), 25)
     moved = np.asarray(hidden(net.reshape(-1, 2)), dtype=float).reshape(net.shape)
-    threads = [*moved[::6], *moved.swapaxes(0, 1)[::6]]
-    ax.add_collection(LineCollection(threads, colors=GREY, lw=0.6, zorder=0.7))
+    ax.add_collection(LineCollection(list(moved), colors=GREY, lw=0.6, zorder=0.7))
     # The view holds the sigmoid's whole range, so that it stays still through training.
     limits = (min(moved.min(), 0) - 0.15, max(moved.max(), 1) + 0.15)
     ax.set(xlim=limits, ylim=limits)
     draw_outputs(ax, output)
 
 
-def spaces(
-    hidden: Model, output: Model, X: np.ndarray, y: ArrayLike, *, title: str, alt: str
-) -> None:
+def both_spaces(hidden: Model, output: Model, X: np.ndarray, y: ArrayLike) -> Figure:
     """The regions of `output(hidden(X))`, beside the same examples in the hidden layer's space."""
     fig, (left, right) = canvas.figure(2, size=(8.2, 4.4))
     draw_regions(left, lambda points: output(np.asarray(hidden(points))), X, y)
@@ -174,7 +175,11 @@ def spaces(
     left.set_title("input space")
     right.set_title("hidden space")
     _explain_classes(fig, left)
-    canvas.show(fig, title, alt)
+    return fig
+
+
+def spaces(hidden: Model, output: Model, X: np.ndarray, y: ArrayLike, **words: str) -> None:
+    canvas.show(both_spaces(hidden, output, X, y), **words)
 
 
 def _number(value: float) -> str:
