@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 project = html_title = "First Nets"
 copyright = "The First Nets authors"
-extensions = ["myst_nb", "formulas", "keywords", "outputs", "starting"]
+extensions = ["myst_nb", "formulas", "front", "keywords", "outputs", "starting"]
 include_patterns = ["index.md", "notebooks/*", "release/*/*.ipynb"]
 exclude_patterns = ["**/.ipynb_checkpoints"]
 suppress_warnings = ["myst.header"]  # An assignment goes from its title straight to exercises.
@@ -17,6 +17,7 @@ nb_execution_mode = "off"
 nb_render_error_lexer = "text"
 myst_enable_extensions = ["dollarmath", "colon_fence", "substitution"]
 myst_dmath_double_inline = True
+myst_substitutions = {"surface": ""}  # front.py and starting.py fill these in.
 myst_heading_anchors = 3
 
 # JupyterLab draws formulas with MathJax too. This build is one file, with its fonts inside.

@@ -5,6 +5,8 @@ import json
 
 from nbformat.v4 import new_output
 
+from firstnets import moving
+from firstnets.moving import picture
 from firstnets.wording import ASLEEP
 
 STILL = (
@@ -19,6 +21,9 @@ def prepare(app, page, source):
     notebook = json.loads(source[0])
     for cell in notebook["cells"]:
         if outputs := cell.get("outputs"):
+            for output in outputs:
+                if moving.MIME in output.get("data", {}):
+                    output.update(data={"text/html": picture.element(output)}, metadata={})
             alts = [each.get("metadata", {}).get("image/png", {}).get("alt") for each in outputs]
             if alt := next(filter(None, alts), None):
                 # MyST-NB looks for alt text on the cell, and would otherwise use the file's name.
@@ -38,4 +43,7 @@ def caption_explorer(outputs: list[dict], alt: str, top: str) -> None:
 
 
 def setup(app):
+    player, *others = moving.scripts()
+    app.config.html_static_path += map(str, [player, *others])
+    app.add_js_file(player.name, loading_method="defer")
     app.connect("source-read", prepare)

@@ -46,5 +46,5 @@ def add_links(app, doctree):
 
 
 def setup(app):
-    app.config.myst_substitutions = {"open_on_colab": open_on_colab("notebooks/00_start")}
+    app.config.myst_substitutions["open_on_colab"] = open_on_colab("notebooks/00_start")
     app.connect("doctree-read", add_links)
