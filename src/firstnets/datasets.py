@@ -48,8 +48,8 @@ def breast_cancer() -> Examples:
 
 def digits() -> Examples:
     """1,797 handwritten digits, as 64 pixels from 0 to 16. `y` is the digit."""
-    table = np.loadtxt(path("digits.csv"), delimiter=",", skiprows=1)
-    return table[:, :-1], table[:, -1].astype(int)
+    table = np.loadtxt(path("digits.csv"), delimiter=",", skiprows=1, dtype=np.uint8)
+    return table[:, :-1].astype(float), table[:, -1].astype(int)
 
 
 def _rows(name: str) -> list[list[str]]:

@@ -28,7 +28,8 @@ from firstnets.execution.interpreter import Shell, make_home, new_shell, run_cel
 from firstnets.execution.limits import MEGABYTE, POLL, Limits, kill
 from firstnets.files import write_all
 
-WARM_UP = "import numpy.random, firstnets.checks.visible, firstnets.checks.hidden, firstnets.shapes"
+WARM_UP = """import gzip, numpy.ma, numpy.random  # NumPy imports these only when it needs them.
+import firstnets.checks.visible, firstnets.checks.hidden, firstnets.shapes"""
 WARM_UP_TO_DRAW = """import matplotlib.pyplot as plt
 from firstnets.plots import curves, inspection, landscape, project, spread
 landscape.contours(landscape.sample(sum, (0, 1), (0, 1), points=3), title="A", alt="")

@@ -5,9 +5,10 @@ the answer cells. Their other cells follow whichever known cell they followed be
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from firstnets.notebook import code
@@ -233,11 +234,11 @@ class _Repair:
 
         If they changed one of its helpers, their whole version follows, to fall back on.
         """
-        cells = []
+        cells, copies = [], Counter(cell["slot"] for cell in self.cells)
         for cell in self.cells:
             cells.append(cell)
             s, edited = cell["slot"], cell["source"]
-            if s is None or is_answer(self.skeleton[s]) or self.copies(s) > 1:
+            if s is None or is_answer(self.skeleton[s]) or copies[s] > 1:
                 continue
             given = self.released(s).strip()
             if _words(edited) not in (_words(given), _words(self.skeleton[s]["source"])):
@@ -252,9 +253,6 @@ class _Repair:
                 if is_helper and (changed := code.changes(edited, given)):
                     cells.append(new | {"source": edited, "redefines": sorted(changed)})
         self.cells = cells
-
-    def copies(self, s: int) -> int:
-        return sum(cell["slot"] == s for cell in self.cells)
 
     def honor_old_names(self, cells: list[Cell]) -> None:
         """Whichever cell defines an exercise's old name gives it its new one too."""
@@ -354,6 +352,7 @@ def _pictures(cell: Cell) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+@lru_cache(maxsize=256)  # Most cells are the master's, and each is compared many times.
 def _words(text: str) -> str:
     """Without where its links lead, which differs in a student's folder."""
     return " ".join(re.sub(r"\]\([\w./]+\.(ipynb|md)", "](", text).split())
