@@ -6,8 +6,9 @@ All units are timed unless some are named, as in `03 05`. "Unconfined" is the pa
 Windows, chosen by `c.Limits.confined = False`. Stock takes minutes a unit: `--stock 0` leaves it
 out, and `--stock 6` estimates it from classes of 1 and 6, which the table marks with "~".
 
-The notebooks have no outputs, so grading must draw every figure. With `--saved`, each student has
-chosen Restart and Run All before handing in, as the assignments ask.
+The notebooks have no outputs. With `--saved`, each student has chosen Restart and Run All before
+handing in, as the assignments ask. Either way our figures for units 05 and 10 are drawn later:
+`marking.py` times that.
 
 Each class is simulated: every student has a different mix of right, wrong and blank answers. Both
 commands start with the unit released and nothing graded. Memory is the peak, over the command and

@@ -1,12 +1,13 @@
 """How long the marking page takes to open, and to show the next answer.
 
-Run with `python benchmarks/marking.py [UNIT [SIZE]]`, by default for 600 students of unit 01. It
-needs chromium. The class is simulated and really graded, and every written answer differs. A page
-is open, or an answer shown, once the frame that holds the answer and its figures has been drawn.
-The marker gives a mark and goes on three times a second, which is faster than anyone reads.
+Run with `python benchmarks/marking.py [UNIT [SIZE [PAUSE]]]`, by default for 600 students of unit
+01. It needs chromium. The class is simulated and really graded, and every written answer differs. A
+page is open, or an answer shown, once the frame that holds the answer and its figures is drawn.
+The marker goes on after PAUSE seconds, by default 0.3, which is faster than anyone reads.
 """
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -49,7 +50,7 @@ def graded_class(typed: str, size: int, folder: Path) -> tuple[Path, str]:
     return course.root, unit
 
 
-def visit(title: str, browser: Browser, address: str, answers: int) -> None:
+def visit(title: str, browser: Browser, address: str, answers: int, pause: float) -> None:
     page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
     start = time.perf_counter()
     page.goto(address)
@@ -59,23 +60,36 @@ def visit(title: str, browser: Browser, address: str, answers: int) -> None:
         page.keyboard.type("A marker\n")
     times = []
     for _ in range(answers):
+        page.wait_for_timeout(1000 * pause)
         page.keyboard.press("0")
         times.append(page.evaluate(SHOWN, "Enter"))
-        page.wait_for_timeout(300)
     print(f"| {title}: next answer, median of {answers} | {statistics.median(times):.3f} |")
     print(f"| {title}: next answer, slowest | {max(times):.3f} |", flush=True)
 
 
-def main(typed: str = "01", size: str = "600") -> None:
+def timed(title: str, root: Path, *words: str) -> None:
+    start, used = time.perf_counter(), sum(os.times()[2:4])
+    subprocess.run([*FIRSTNETS, *words], cwd=root, check=True, capture_output=True)
+    seconds, processor = time.perf_counter() - start, sum(os.times()[2:4]) - used
+    print(f"| {title} | {seconds:.2f} ({processor:.1f} of processor time) |", flush=True)
+
+
+def main(typed: str = "01", size: str = "600", pause: str = "0.3") -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        root, unit = graded_class(typed, int(size), Path(scratch))
+        root, unit = graded_class(typed, int(size), Path(scratch, "live"))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         mark, answers = [*FIRSTNETS, "mark", unit], min(60, int(size) // 3 - 1)
         print(f"| {unit}, {size} students | Seconds |\n|---|---|")
-        start = time.perf_counter()
-        subprocess.run([*mark, "--share", "3"], cwd=root, check=True, capture_output=True)
-        print(f"| `--share 3` | {time.perf_counter() - start:.2f} |")
-        visit("A share", browser, min(root.glob("marking/*.html")).as_uri(), answers)
+        # Whichever comes first draws the figures, so each starts from a course that is just graded.
+        for copy in ("feedback", "shared"):
+            shutil.copytree(root, Path(scratch, copy))
+        timed(
+            "`firstnets feedback`, before any marking", Path(scratch, "feedback"), "feedback", unit
+        )
+        timed("`firstnets feedback` again", Path(scratch, "feedback"), "feedback", unit)
+        timed("`--share 3`", Path(scratch, "shared"), "mark", unit, "--share", "3")
+        share = min(Path(scratch, "shared").glob("marking/*.html"))
+        visit("A share", browser, share.as_uri(), answers, float(pause))
         start = time.perf_counter()
         words = [*mark, "--no-browser", "--port", "0"]
         with subprocess.Popen(words, cwd=root, stdout=subprocess.PIPE, text=True) as server:
@@ -84,7 +98,7 @@ def main(typed: str = "01", size: str = "600") -> None:
                 print(
                     f"| Live: the command prints its address | {time.perf_counter() - start:.2f} |"
                 )
-                visit("Live", browser, address, answers)
+                visit("Live", browser, address, answers, float(pause))
             finally:
                 server.terminate()
                 server.communicate()
