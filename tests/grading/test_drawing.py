@@ -72,6 +72,15 @@ def test_work_that_has_changed_since_it_was_graded_is_not_drawn(room):
         room.drawn("ada")
 
 
+def test_a_drawing_that_fails_names_the_student_and_is_tried_again(room):
+    room.grade()
+    room.configure("c.Limits.notebook_seconds = 0.001")
+    with pytest.raises(CourseError, match="ada could not be drawn. .* still running"):
+        room.drawn("ada")
+    room.configure("c.Limits.notebook_seconds = 600")
+    assert figures(room.drawn("ada")[SHOWN].outputs)
+
+
 def test_a_slow_drawing_does_not_replace_a_newer_grading(room, monkeypatch):
     def draw_while_graded_again(cells, runner):
         draw(cells, runner)
