@@ -85,14 +85,3 @@ def test_a_picture_that_was_saved_gives_way_to_what_the_answer_draws(new_class):
     cell = room.drawn("ada")["draw_descent-shown"]
     [picture] = figures(cell.outputs)
     assert picture != DATA and cell.metadata.firstnets.figures == [picture]
-
-
-def test_the_meant_picture_is_drawn_even_if_an_answer_ends_python_when_run_again(new_class):
-    room = new_class("10_project")
-    work = room.work(train_neuron=None)
-    once = "\nimport os\nif 'was_run' in globals():\n    os._exit(1)\nwas_run = True"
-    work["assess"]["source"] += once
-    room.hand_in("once", work)
-    assert list(room.lost(room.grade()["once"])) == ["train_neuron"]
-    _, label, *meant = room.drawn("once")["results-training"].outputs
-    assert BORROWED in label.text and figures(meant)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from threading import Event
 
@@ -39,7 +39,7 @@ class Run:
 
 
 class Runner:
-    """Runs one notebook, as often as it takes, within one allowance of time. Close it."""
+    """Runs one notebook, as often as it takes, within one allowance of time."""
 
     def __init__(
         self,
@@ -55,11 +55,6 @@ class Runner:
         self.order = worth_running(cells, optional)
         self.modes = {i: "test" if is_test(cell) else "lenient" for i, cell in enumerate(cells)}
         self.stopped: dict[int, Stopped] = {}
-        self.running = ExitStack()
-
-    def close(self) -> None:
-        """End the last run's interpreter, which is kept in case the next run goes on from it."""
-        self.running.close()
 
     def with_tests(self) -> Run:
         """Top to bottom. An exercise that fails is tried again if a cell may be out of place.
@@ -104,22 +99,16 @@ class Runner:
         return run
 
     def as_far_as(self, wanted: Collection[int], tests: Collection[int] = ()) -> Run:
-        """Reach the cells `wanted`. Of the test cells, the interpreter sees only those `tests`.
-
-        With none, it is a fresh one. Otherwise it is the last run's, taken up at the first of them.
-        """
+        """Reach the cells `wanted`. Of the test cells, the interpreter sees only those `tests`."""
         order = list(self.order)
         for place in sorted(set(wanted) - set(order)):
             include(order, place)
         end = max(map(order.index, wanted))
-        order = [i for i in order[: end + 1] if i in tests or not is_test(self.cells[i])]
-        return self.run(order, done=next((n for n, i in enumerate(order) if i in tests), 0))
+        return self.run([i for i in order[: end + 1] if i in tests or not is_test(self.cells[i])])
 
-    def run(self, order: list[int], done: int = 0) -> Run:
-        """The first `done` cells are taken from the last run, unless a cell has to be stopped."""
+    def run(self, order: list[int]) -> Run:
         run = Run()
-        while (place := self.attempt(order, run, done)) is not None:
-            done = 0
+        while (place := self.attempt(order, run)) is not None:
             # A cell that is not a test gets one more chance, to define its functions.
             self.modes[place] = "definitions" if self.modes[place] == "lenient" else "skip"
             run.outputs.pop(place, None)
@@ -130,23 +119,21 @@ class Runner:
                 run.outputs[place] = [*run.outputs.get(place, []), stop]
         return run
 
-    def attempt(self, order: list[int], run: Run, done: int) -> int | None:
-        """Returns the cell that had to be stopped, if one did."""
+    def attempt(self, order: list[int], run: Run) -> int | None:
+        """In a fresh interpreter. Returns the cell that had to be stopped, if one did."""
         room = self.limits.notebook_output_kb * 1024
-        if not done:
-            self.close()
-            self.interpret = self.running.enter_context(self.start())
-        for place in order[done:]:
-            mode = self.modes[place]
-            if mode == "skip" or (mode == "test" and errors(run.outputs.get(place, []))):
-                continue  # A test that has failed would only take its time again.
-            try:
-                outputs = self.interpret(self.cells[place]["source"], mode, self.tick)
-            except Stopped as why:
-                self.stopped[place] = why
-                return place
-            room -= len(str(outputs))
-            run.outputs[place] = outputs if room > 0 else errors(outputs)[:1]
+        with self.start() as interpret:
+            for place in order:
+                mode = self.modes[place]
+                if mode == "skip" or (mode == "test" and errors(run.outputs.get(place, []))):
+                    continue  # A test that has failed would only take its time again.
+                try:
+                    outputs = interpret(self.cells[place]["source"], mode, self.tick)
+                except Stopped as why:
+                    self.stopped[place] = why
+                    return place
+                room -= len(str(outputs))
+                run.outputs[place] = outputs if room > 0 else errors(outputs)[:1]
         return None
 
     def tick(self) -> None:

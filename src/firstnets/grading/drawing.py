@@ -35,11 +35,11 @@ def _finish(course: Course, unit: str, student: str, path: Path) -> None:
         files = {name: file.read_bytes() for name, file in handed_in.items()}
         given = {name: file.read_bytes() for name, file in course.given_files(unit).items()}
         beside = examine.files_beside(path.name, files) | given
-        with examine.runner_for(notebook["cells"], beside, master.limits(course)) as runner:
-            try:
-                showing.draw(notebook["cells"], runner)
-            except CourseError as error:
-                raise CourseError(f"The figures of {student} could not be drawn. {error}") from None
+        cells = notebook["cells"]
+        try:
+            showing.draw(cells, examine.runner_for(cells, beside, master.limits(course)))
+        except CourseError as error:
+            raise CourseError(f"The figures of {student} could not be drawn. {error}") from None
         with batch.alone(course, unit):
             if path.read_bytes() == graded:  # Else it was graded again, or drawn, meanwhile.
                 write_whole(path, json.dumps(notebook).encode())

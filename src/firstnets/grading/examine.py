@@ -6,7 +6,6 @@ here and on a cluster's worker.
 
 import os
 import re
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -67,19 +66,19 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
         raise CourseError(choice.problem)
     name, cells = choice.names[0], choice.repaired.cells
     beside = files_beside(name, files) | unit.files
-    with runner_for(cells, beside, unit.limits, cancelled) as runner:
-        run = runner.with_tests()
-        _require_fair_play(cells, beside, run)
-        _require_unhindered(cells, run)
-        _fail_lookup_tables(cells, run)
-        diagnoses = _diagnoses(cells, run)
-        _flag_lacking(cells, choice.repaired.lacking, diagnoses)
-        showing.fill_outputs(cells, run)
-        notes = [f"graded the file: {name}"] * (name != f"{unit.name}.ipynb")
-        # A later run would not know which file and order to use, or would keep a marker waiting.
-        is_unusual = notes or run.notes or run.stopped or "never-returns" in diagnoses.values()
-        if is_unusual or not unit.draws_later:
-            showing.draw(cells, runner)
+    runner = runner_for(cells, beside, unit.limits, cancelled)
+    run = runner.with_tests()
+    _require_fair_play(cells, beside, run)
+    _require_unhindered(cells, run)
+    _fail_lookup_tables(cells, run)
+    diagnoses = _diagnoses(cells, run)
+    _flag_lacking(cells, choice.repaired.lacking, diagnoses)
+    showing.fill_outputs(cells, run)
+    notes = [f"graded the file: {name}"] * (name != f"{unit.name}.ipynb")
+    # A later run would not know which file and order to use, or would keep a marker waiting.
+    is_unusual = notes or run.notes or run.stopped or "never-returns" in diagnoses.values()
+    if is_unusual or not unit.draws_later:
+        showing.draw(cells, runner)
     _prepare_text(cells, unit, beside)
 
     stops = [
@@ -91,12 +90,12 @@ def examine(unit: PreparedUnit, files: Contents, cancelled: Event | None = None)
 
 def runner_for(
     cells: list[Cell], beside: Contents, limits: Limits, cancelled: Event | None = None
-) -> closing[Runner]:
+) -> Runner:
     code = "\n".join(cell["source"] for cell in cells if is_code(cell) and not is_demo(cell))
     draws, tables = bool(DRAWS.search(code)), bool(READS_TABLES.search(code))
     start = partial(sandbox, beside, limits, draws, tables)
     results = [place for place, cell in enumerate(cells) if showing.is_result(cell)]
-    return closing(Runner(cells, start, limits, cancelled, results))
+    return Runner(cells, start, limits, cancelled, results)
 
 
 def _require_fair_play(cells: list[Cell], files: Contents, run: Run) -> None:

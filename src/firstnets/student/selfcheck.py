@@ -1,7 +1,7 @@
 """`firstnets check`: repair and run a notebook as the marker will, with the visible checks."""
 
 import os
-from contextlib import chdir, closing, suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 from firstnets.checks import recorded
@@ -60,8 +60,7 @@ def check(path: Path, limits: Limits | None = None) -> bool:
     if saved.is_untouched:
         print(f"○ {path}: not started.")
         return False
-    with closing(Runner(repaired.cells, lambda: fresh(folder, limits), limits)) as runner:
-        run = runner.with_tests()
+    run = Runner(repaired.cells, lambda: fresh(folder, limits), limits).with_tests()
 
     print(f"\n{path}\n")
     if notes := repaired.notes + run.notes:
