@@ -49,8 +49,6 @@ def test_generating_an_unchanged_unit_changes_nothing_and_makes_no_gradebook(cou
         ("key", '[">=", ">"]', '["<=", ">"]', "holds '<=' 0 times"),
         ("key", '[">=", ">"]', '["X @ w", "w @ X.T"]', "no case tells it from a right answer"),
         ("key", "- threshold >= 0", "- threshold > 0", "is listed as right"),
-        ("master", ">= threshold).astype(int)", ">= threshold) * 1", "stand-in for fires differs"),
-        ("master", "at once (2 points)", "at once (3 points)", "add up to 2"),
         ("master", "### END SOLUTION", "", "no end solution"),
         ("master", '"cells"', "cells", "not a readable notebook"),
     ],

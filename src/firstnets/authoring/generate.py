@@ -47,6 +47,8 @@ def _save_executed(notebook: NotebookNode, path: Path, force: bool) -> None:
 
 
 def without_secrets(master: NotebookNode) -> NotebookNode:
+    for cell in master.cells:
+        cell.metadata.pop("firstnets", None)
     for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme):
         master, _ = step().preprocess(master, {})
     for cell in filter(is_answer, master.cells):

@@ -32,6 +32,7 @@ class Key:
 
 
 def read(course: Course, unit: str) -> dict[str, Key]:
+    """A table for an exercise that the master lacks is ignored, as it may have been dropped."""
     path, master = course.key(unit), masters.read(course.master(unit))
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -40,17 +41,13 @@ def read(course: Course, unit: str) -> dict[str, Key]:
     answers = masters.answers(master)
     checked = {e.name: answers[e.name] for e in masters.exercises(master, unit) if e.tests}
     for name in sorted(checked.keys() - tables.keys()):
-        raise CourseError(f"{path} needs a table [{name}] for the master's exercise of that name.")
-    for name in sorted(tables.keys() - checked.keys()):
-        raise CourseError(f"{path} has a table [{name}], but the master checks no such answer.")
+        raise CourseError(f"{path} needs a table [{name}], with `cases` unless it is a prediction.")
     return {name: _key(f"{path}, [{name}]", tables[name], name, checked[name]) for name in checked}
 
 
 def _key(where: str, table: dict[str, Any], exercise: str, answer: str) -> Key:
     for field in sorted(table.keys() - SETTINGS - {"wrong", "right", "harmless"}):
         raise CourseError(f"{where}: {field!r} is not one of {', '.join(sorted(SETTINGS))}.")
-    if not table.get("hints") or not table.get("section"):
-        raise CourseError(f"{where} needs `hints`, and the lesson's `section` that teaches it.")
     variants = []
     for kind in ("wrong", "right"):
         for name, entry in table.get(kind, {}).items():

@@ -17,7 +17,7 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from firstnets.authoring import keys, trails
+from firstnets.authoring import completing, keys, trails
 from firstnets.checks import trial
 from firstnets.checks.diagnosis import PASSED, judge
 from firstnets.checks.names import words
@@ -41,8 +41,8 @@ def is_current(course: Course, unit: str) -> bool:
 
 
 def record(course: Course, unit: str, force: bool = False) -> None:
-    """Bring `<unit>.checks.json` up to date, in a process of its own, since it runs the master."""
-    masters.exercises(masters.read(course.master(unit)), unit)
+    """Bring the master up to date, and then `<unit>.checks.json`, in a process that may run it."""
+    completing.update(course, unit)
     if is_current(course, unit) and not force:
         return
     run = subprocess.run(

@@ -66,7 +66,7 @@ def message(exercise: Exercise, verdict: Verdict) -> str:
 def hint(unit: str, name: str, step: int | None = None) -> None:
     """Show an exercise's hints, each folded inside the last, or print only hint number `step`."""
     exercise = recorded.find(unit).exercise(name)
-    if step is None:
+    if step is None or not exercise.hints:
         return display(folded_hints(unit, exercise), raw=True)
     step = min(max(step, 1), len(exercise.hints))
     print("\n".join(wrap(f"Hint {step} of {len(exercise.hints)}: {exercise.hints[step - 1]}")))
@@ -74,6 +74,8 @@ def hint(unit: str, name: str, step: int | None = None) -> None:
 
 def folded_hints(unit: str, exercise: Exercise) -> dict[str, str]:
     folded, hints = "", exercise.hints
+    if not hints:
+        return {"text/plain": "This exercise has no hints."}
     for number, text in reversed(list(enumerate(hints, 1))):
         words = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(text))
         summary = f'<summary style="cursor: pointer">Hint {number} of {len(hints)}</summary>'

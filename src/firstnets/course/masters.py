@@ -1,6 +1,5 @@
-"""Read a master, and refuse one whose parts do not fit together."""
+"""Read a master: its exercises, its answers, and the form in which nbgrader stores it."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from firstnets.checks.recorded import Exercise
 from firstnets.course import Course
 from firstnets.errors import CourseError
-from firstnets.notebook.cells import grade_id, is_answer, is_test, points_of
-from firstnets.notebook.code import python
+from firstnets.notebook.cells import grade_id, is_answer, is_test
 
 HEADING = re.compile(r"^#+ (Exercise .*?) \((\d+(?:\.\d+)?) points?\)\s*$", re.MULTILINE)
 MARKER = re.compile(r"^[ \t]*#+ (BEGIN|END) SOLUTION[ \t]*(\n|$)", re.MULTILINE)
@@ -36,47 +34,23 @@ def answers(master: NotebookNode) -> dict[str, str]:
 
 
 def exercises(master: NotebookNode, unit: str) -> list[Exercise]:
-    """Each exercise runs from a heading `Exercise ... (n points)` to the next."""
+    """In a completed master, each runs from a heading `Exercise ... (n points)` to the next."""
     groups: list[tuple[re.Match[str], list[NotebookNode]]] = []
     for cell in master.cells:
         if cell.cell_type == "markdown" and (heading := HEADING.search(cell.source)):
             groups.append((heading, []))
         elif groups:
             groups[-1][1].append(cell)
-        elif is_answer(cell) or is_test(cell):
-            raise CourseError(f"{unit}: {grade_id(cell)} comes before any exercise's heading.")
     return [_exercise(unit, heading, cells) for heading, cells in groups]
 
 
 def _exercise(unit: str, heading: re.Match[str], cells: list[NotebookNode]) -> Exercise:
-    title, stated = heading[1], float(heading[2])
-    answers = [cell for cell in cells if is_answer(cell)]
-    if len(answers) != 1:
-        raise CourseError(f"{unit}: “{title}” has {len(answers)} answer cells, and needs one.")
-    points = sum(map(points_of, cells))
-    if points != stated:
-        raise CourseError(
-            f"{unit}: “{title}” says {stated:g} points, but its cells add up to {points:g}."
-        )
-    name, answer = grade_id(answers[0]), worked(answers[0].source)
-    code = [cell.source for cell in cells if cell.cell_type == "code" and not is_answer(cell)]
-    for source in code:
-        if "@firstnets.stand_in" in source and _function(source, name) != _function(answer, name):
-            raise CourseError(
-                f"{unit}: the stand-in for {name} differs from its answer. "
-                f"Copy the answer into the hidden region of the cell {name}-hints."
-            )
-    tests = sum(len(re.findall(r"firstnets\.(check|hidden_test)\(", source)) for source in code)
-    return Exercise(name, title, points=points, tests=tests)
-
-
-def _function(source: str, name: str) -> str | None:
-    """A function's parameters and steps, whatever its layout, docstring and decorators."""
-    for node in ast.parse(python(source) or "").body:
-        if isinstance(node, ast.FunctionDef) and node.name == name:
-            body = node.body[1:] if ast.get_docstring(node) else node.body
-            return "\n".join(map(ast.unparse, [node.args, *body]))
-    return None
+    name = next(map(grade_id, filter(is_answer, cells)), None)
+    if name is None:
+        raise CourseError(f"“{heading[1]}” has no answer yet. Run `firstnets generate {unit}`.")
+    code = "\n".join(cell.source for cell in filter(is_test, cells))
+    tests = len(re.findall(r"firstnets\.(check|hidden_test)\(", code))
+    return Exercise(name, heading[1], points=float(heading[2]), tests=tests)
 
 
 def blanked(course: Course, unit: str) -> NotebookNode:

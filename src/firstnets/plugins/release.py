@@ -35,6 +35,7 @@ class RunPastFailures(NbGraderPreprocessor):
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Processed:
         if is_code(cell) and (is_answer(cell) or is_test(cell) or is_demo(cell)):
             cell.metadata.tags = [*cell.metadata.get("tags", []), "raises-exception"]
+        cell.metadata.pop("firstnets", None)
         course, unit = Course.of(self.parent.parent), resources["nbgrader"]["assignment"]
         name, part = exercise_of(cell), grade_id(cell).removeprefix(exercise_of(cell))
         exercise = course.exercises(unit).get(name)

@@ -1,0 +1,51 @@
+"""Take out of a master the exercises whose headings say (dropped) or (given)."""
+
+from nbformat import NotebookNode, v4
+
+from firstnets.authoring.outline import assign, sections
+from firstnets.course import masters
+from firstnets.errors import CourseError
+from firstnets.notebook import code
+from firstnets.notebook.cells import grade_id, is_code, is_demo, is_test
+
+
+def take_out(cells: list[NotebookNode]) -> dict[str, NotebookNode]:
+    """Returns each as a notebook, whose metadata lists the cells that it stood before."""
+    taken = {}
+    for section in sections(cells):
+        if not section.heading["fate"]:
+            continue
+        name = section.name
+        last = max(i for i, c in enumerate(section.cells) if not i or _belongs(c, name))
+        last = max([last, *map(section.cells.index, section.answers)])
+        start, given = cells.index(section.cells[0]), section.heading["fate"] == "given"
+        section.head(" N")
+        own, later = section.cells[: last + 1], [cell.id for cell in cells[start + last + 1 :]]
+        taken[name] = v4.new_notebook(cells=own, metadata={"before": [f"{name}-given", *later]})
+        cells[start : start + last + 1] = [
+            assign(
+                v4.new_code_cell(masters.worked(cell.source), id=f"{name}-given"), f"{name}-given"
+            )
+            for cell in section.answers[:1]
+            if given and is_code(cell)
+        ]
+    for name, notebook in taken.items():
+        lost = _defined(notebook.cells) - _defined(cells)
+        for cell in filter(is_code, cells):
+            for needed in sorted(lost & code.names(cell.source).used):
+                raise CourseError(
+                    f"{name} cannot be dropped, since the cell {grade_id(cell) or cell.id} uses "
+                    f"`{needed}`. Change or drop that too, or write (given) for (dropped), which "
+                    "gives students the answer to use."
+                )
+    return taken
+
+
+def _belongs(cell: NotebookNode, name: str) -> bool:
+    shows_it = is_demo(cell) and name in code.names(cell.source).used
+    is_new_test = "BEGIN HIDDEN TESTS" in cell.source
+    return shows_it or is_test(cell) or is_new_test or grade_id(cell).startswith(f"{name}-")
+
+
+def _defined(cells: list[NotebookNode]) -> set[str]:
+    return {n for c in cells if is_code(c) and not is_test(c) for n in code.names(c.source).defined}
