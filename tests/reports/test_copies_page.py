@@ -86,7 +86,7 @@ def test_the_page_shows_both_sides_and_students_text_stays_text(course, command)
     master, _, words, odd = shown.select(".finding")
     assert "BEGIN HIDDEN TESTS" in master.pre.text
     assert [side.text.split() for side in words.select(".typed")] == [WORDS.split()] * 2
-    assert "<b>bob, in a cell of their own" in words.text and words.mark.text == "Picture "
+    assert "<b>bob, in a cell of their own" in words.text and words.mark.text.startswith("Picture")
     assert [side.text for side in odd.select("pre")] == [ODD.replace("gaps", "d"), ODD]
     assert "Both fail the tests" in odd.text and "cut" in shown.select_one("#unread").text
     assert not shown.select("script, b, [src]")

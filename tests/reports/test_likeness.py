@@ -1,6 +1,7 @@
 """Model-written classes, with copies planted in them. See the files in `classes/`."""
 
 import random
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -92,6 +93,18 @@ def test_a_ring_is_one_finding_even_if_it_is_most_of_the_class(name, size):
     unit = "07_backpropagation"
     ring = {f"x{n:02}": CLASSES[unit]["copied"][name] for n in range(size)}
     assert found(unit, CLASSES[unit]["alone"] | ring) == [["s04", *ring]]
+
+
+def test_in_a_large_class_where_every_method_is_common_the_same_spelling_still_tells():
+    unit, chance = "03_gradient_descent", random.Random(0)
+    ways = [only(unit, each, True) for each in [*CLASSES[unit]["alone"].values(), solution(unit)]]
+    ways = [{name: re.sub("#.*", "", way[name]) for name in way} for way in ways]
+    students = {
+        f"s{n:03}": {name: f"{chance.choice(ways)[name]}\nmine{n} = 0" for name in ways[0]}
+        for n in range(200)
+    }
+    students |= {"twin": students["s000"], "solver": ways[-1]}
+    assert found(unit, students) == [["s000", "twin"], ["solver"]]
 
 
 def test_one_shared_answer_is_enough_only_if_it_fails_in_a_way_of_its_own():

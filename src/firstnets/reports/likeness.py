@@ -45,18 +45,19 @@ class Survey:
         held = {self.solution: set(self.solution.unusual(kind))}
         earlier: dict[int, list[Work]] = defaultdict(list)
         for work in self.works:
-            held[work] = set(traits := work.unusual(kind))
+            held[work] = set(work.unusual(kind))
+            traits = work.unusual(kind) + [p.letters for p in work.passages if p.kind == kind]
             votes: Counter[Work] = Counter()
             for holders in (earlier[trait] for trait in traits):
                 for other in holders[-RECENT:]:
-                    votes[other] += 1 + 100 // len(holders)
+                    votes[other] += 1 + 1000 // len(holders)
                 holders.append(work)
             near = [other for other, _ in votes.most_common(NEAREST)]
             self.near |= dict.fromkeys((work, other) for other in near)
             nearest = max(overlap(held[work], held[other]) for other in [self.solution, *near])
             if traits and nearest <= ECHO[kind]:
                 self.counted[kind].add(work)
-                self.counts.update(traits)
+                self.counts.update(set(traits))
 
     def evidence(self, work: Work, other: Work, textbook: float) -> list[Match]:
         """The passages that are alike, or none unless they add up to a finding."""
@@ -90,18 +91,24 @@ class Survey:
         if ours.kind != "code":  # Either it is alike as a whole, or a long stretch is the same.
             runs = groupby(ours.unusual, lambda trait: trait in worth)
             longest = max(sum(worth[trait] for trait in run) for same, run in runs if same)
-            return Match(ours, theirs, max(0.45 * trust * amount, longest / 2 - 8), False)
+            bits = max(0, 0.55 * trust * (amount - 10), longest / 2 - 8)
+            # Words that nobody else chose say more, the more students there were to choose them.
+            return Match(ours, theirs, bits * max(1, math.log(len(self.works), 16)), False)
 
         # Leaving the solution's way in the same places says a little, even with the lesson's parts.
         method = amount + len((ours.traits & theirs.traits) - self.solved) / 4
         # One choice of method brings many traits, so they add up slowly until the code is long.
         bits = min(max(0, method - 1.5) / 2, 1.5 * math.sqrt(method)) + 0.7 * max(0, amount - 20)
+        if other is self.solution:  # However long, it is a natural way to write the answer.
+            bits = min(bits, 4.5)
+        if ours.letters == theirs.letters:  # A common method, but perhaps a rare spelling of it.
+            others[ours.letters] = max(0, self.counts[ours.letters] - selves)
+            bits *= 1.2
         if is_odd := ours.is_odd and theirs.is_odd and alike > 0.95:
             bits = 1.5 * method
-        elif ours.source.split() == theirs.source.split() and other is not self.solution:
-            bits *= 1.5
-        # However unusual it looks, it is no rarer than the class shows it to be.
-        bits = min(2 * bits, -math.log2((min(others.values()) + PRIOR * 2**-bits) / size))
+        # Blend that guess with how many others in this class have even its rarest part.
+        chance = (min(others.values()) + PRIOR * 2**-bits) / size
+        bits = min(-math.log2(chance), 4 * amount)
         return Match(ours, theirs, trust * bits - (1 - trust) * against, is_answer and not is_odd)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from firstnets import material
@@ -29,6 +30,11 @@ class Passage:
     traits: set[int]
     unusual: list[int]  # The traits that the course did not supply, in order.
     is_odd: bool
+
+    @cached_property
+    def letters(self) -> int:
+        """The same only for code that is the same to the letter, but for spaces and comments."""
+        return hash((self.kind, re.sub(r"#.*|\s", "", self.source)))
 
 
 class Work:
