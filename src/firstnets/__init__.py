@@ -13,6 +13,7 @@ from typing import Any
 _HOMES = {
     "check": "checks.visible",
     "hint": "checks.display",
+    "practice": "bank.practice",
     "progress": "student.closing",
     "hidden_test": "checks.hidden",
     "same": "checks.hidden",

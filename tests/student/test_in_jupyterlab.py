@@ -204,3 +204,30 @@ def test_learn_in_jupyterlabs_terminal_starts_nothing_new(learn, work, environme
         student.page.goto(again.split()[-1])
         student.page.get_by_text(f"Next: {UNIT}").wait_for()
     assert not work.exists()
+
+
+def test_practice_is_worked_from_the_keyboard_and_a_miss_is_back_the_next_day(learn, expect):
+    def start(student):
+        cell = scroll_to(notebook(student, LESSON), "firstnets.practice")
+        expect(cell).to_contain_text("For more, run this cell")
+        cell.locator(".cm-content").click()
+        student.page.keyboard.press("Control+Enter")
+        cell.get_by_label("Your answer").focus()
+        return cell, student.page.keyboard
+
+    with learn() as student:
+        cell, keys = start(student)
+        for typed, said in [("what", "○ Type"), ("?", "Answer: ")]:
+            keys.type(f"{typed}\n")
+            expect(cell.get_by_role("status")).to_contain_text(said)
+            expect(cell.get_by_label("Your answer")).to_have_value("")
+        keys.type(cell.get_by_role("status").inner_text().rpartition("Answer: ")[2] + "\n")
+        expect(cell).to_contain_text("is right. Right first time: 0 of 1.")
+        for key in ("Tab", "Tab", "Enter"):
+            keys.press(key)
+        expect(cell).to_contain_text("Question 2, from unit 01")
+        save(student)
+
+    with learn() as student:
+        cell, _ = start(student)
+        expect(cell).to_contain_text("Question 1, from unit 01 (missed before)")

@@ -36,7 +36,7 @@ def written(answer: Fraction | float | str) -> str:
 
 def readings(typed: str) -> list[Fraction]:
     """The number that was typed, or none. `1,250` may be meant in two ways, and gives both."""
-    text = typed[: LONGEST + 1].rpartition("=")[2].lower()
+    text = typed[: LONGEST + 1].rpartition("=")[2].lower().rstrip(". ")
     text = re.sub(r"[¼-¾⅐-⅞]", lambda part: " " + unicodedata.normalize("NFKC", part[0]), text)
     words = re.sub(r" ?/ ?", "/", " ".join(text.translate(SIGNS).split()))
     if len(typed) > LONGEST or not (match := TYPED.fullmatch(words)):

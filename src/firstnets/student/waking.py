@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from firstnets.errors import CourseError
+from firstnets.live import WIDGET
 from firstnets.notebook.cells import Cell, is_code
 from firstnets.notebook.code import names
 from firstnets.notebook.reading import read_file
@@ -17,14 +18,14 @@ ADVICE = """○ `{}` comes from a cell above, which has not been run since the k
 
 
 def still_explorers(cells: list[Cell]) -> None:
-    """Leave each explorer's picture. Its saved widget would show as "model not found"."""
+    """Leave the picture or sample question. A saved widget would show as "model not found"."""
     for outputs in (cell.get("outputs", []) for cell in cells):
         for data in [output.get("data", {}) for output in outputs]:
-            if (text := data.get("text/plain", "")).startswith("Explorer."):
-                data.pop("application/vnd.jupyter.widget-view+json", None)
-                if ASLEEP not in str(outputs):  # Saved by version 0.1, with no caption.
-                    caption = {"text/markdown": f"{text}\n\n{ASLEEP}"}
-                    outputs.append({"output_type": "display_data", "data": caption, "metadata": {}})
+            if (text := data.get("text/plain", "")).startswith(("Explorer.", "Practice.")):
+                data.pop(WIDGET, None)
+            if text.startswith("Explorer.") and ASLEEP not in str(outputs):  # Saved by version 0.1.
+                caption = {"text/markdown": f"{text}\n\n{ASLEEP}"}
+                outputs.append({"output_type": "display_data", "data": caption, "metadata": {}})
 
 
 def load_ipython_extension(shell: Any) -> None:
