@@ -229,5 +229,6 @@ def test_practice_is_worked_from_the_keyboard_and_a_miss_is_back_the_next_day(le
         save(student)
 
     with learn() as student:
+        student.page.locator(".jp-MarkdownViewer").get_by_role("link", name="lesson").first.click()
         cell, _ = start(student)
         expect(cell).to_contain_text("Question 1, from unit 01 (missed before)")
