@@ -1,26 +1,27 @@
 """Questions on the sigmoid neuron."""
 
 from fractions import Fraction
+from math import exp
 from random import Random
 
 from firstnets.bank import Mistake, Question
 
-SIGMA = [0.5, 0.73, 0.88, 0.95, 0.98, 0.99]  # At h = 0, 1, 2 and so on.
+SIGMA = {h / 2: round(1 / (1 + exp(-h / 2)), 2) for h in range(9)}
 SMALL = [-3, -2, -1, 1, 2, 3]
 TENTHS = [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9]
 
 
 def activation(rng: Random) -> Question | None:
     """A neuron's activation."""
-    w, x = tuple(rng.choices(SMALL, k=3)), tuple(rng.choices(SMALL, k=2))
+    w, x = tuple(rng.choices(SMALL, k=3)), (rng.choice(SMALL), rng.choice(SMALL) / 2)
     unbiased = x[0] * w[1] + x[1] * w[2]
     h = w[0] + unbiased
-    if not -5 <= h <= -1 or abs(unbiased) > 5:
+    if not -4 <= h < 0 or abs(unbiased) > 4:
         return None
     a = 1 - SIGMA[-h]
     return Question(
         f"A sigmoid neuron has the bias w₀ = {w[0]} and the weights (w₁, w₂) = {w[1:]}. What is "
-        f"its activation on (x₁, x₂) = {x}? Use the table, and give two decimals.",
+        f"its activation on (x₁, x₂) = {x}? Take the values in the table as exact.",
         a,
         f"h = {w[0]} + {x[0]} · {w[1]} + {x[1]} · {w[2]} = {h}.\n"
         f"The sigmoid treats the classes alike: σ({h}) = 1 − σ({-h}) = 1 − {SIGMA[-h]} = {a}.",
@@ -34,7 +35,7 @@ def activation(rng: Random) -> Question | None:
             Mistake(h, "Not squashed", "That is the weighted sum h. The activation is σ(h)."),
             Mistake(0, "The step", "A threshold unit would say 0. A sigmoid never quite does."),
         ],
-        table=[["h", *range(6)], ["σ(h)", *SIGMA]],
+        table=[["h", *SIGMA], ["σ(h)", *SIGMA.values()]],
     )
 
 
@@ -86,7 +87,7 @@ def error(rng: Random) -> Question:
 
 def honest_odds(rng: Random) -> Question:
     """The activation that the error rewards."""
-    n = rng.choice([5, 8, 10, 16, 20, 25, 40, 50])
+    n = rng.choice([5, 8, 10, 16, 20, 25, 40, 50, 100, 200])
     ones = rng.randint(1, n - 1)
     zeros = n - ones
     return Question(

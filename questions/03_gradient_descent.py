@@ -79,7 +79,7 @@ def central_difference(rng: Random) -> Question:
                     "smaller."),
             Mistake(above - below, "The rise alone", "A slope is the rise divided by the run."),
         ],
-        table=[["w", w - eps, w, w + eps], ["E", below, here, above]],
+        table=[["w", "E"], [w - eps, below], [w, here], [w + eps, above]],
     )
 
 

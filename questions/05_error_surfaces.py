@@ -5,6 +5,8 @@ from random import Random
 
 from firstnets.bank import Chart, Mistake, Question
 
+SHARP = [2.5, 4, 5, 8, 10, 12.5, 16, 20, 25, 40, 50, 100]
+
 
 def contour_map(rng: Random) -> Question:
     """Reading a contour map."""
@@ -30,22 +32,23 @@ def contour_map(rng: Random) -> Question:
     }
     words = ["inward, square to its ring", "at the center", "outward, square to its ring"]
     told = sorted(zip(letters, [*words, "along its ring"], strict=True))
+    far_end = pi if cos(around) > 0 else 0  # Where the rings are named.
     rings = {
-        f"{k * k}": [on_ring(k / 4, pi / 2 + t * pi / 24 + pi * (around < pi)) for t in range(49)]
+        f"{k * k}": [on_ring(k / 4, far_end + t * pi / 24) for t in range(49)]
         for k in (2, 3, 4)
     }
     return Question(
-        "Each ring on this map joins weights of equal error, and bears that error. Which way does "
-        "a step of descent go from the point where the arrows start?",
-        f"Arrow {letters[0]}",
+        "Each ring on this map joins weights of equal error, and bears that error. The arrows all "
+        "start from our present weights. Along which does a step of descent go?",
+        letters[0],
         "The gradient crosses a contour at right angles, and points to the higher side.\n"
         f"Descent goes the opposite way, which is {letters[0]}. In a ravine that is mostly across "
         "the valley, and not toward its lowest point.",
         [
-            Mistake(f"Arrow {letters[1]}", "Straight to the minimum", "Descent feels only the "
+            Mistake(letters[1], "Straight to the minimum", "Descent feels only the "
                     "ground underfoot. That points at the minimum on a round bowl, but not here."),
-            Mistake(f"Arrow {letters[2]}", "Uphill", "That is the gradient itself."),
-            Mistake(f"Arrow {letters[3]}", "Along the contour", "The error does not change that "
+            Mistake(letters[2], "Uphill", "That is the gradient itself."),
+            Mistake(letters[3], "Along the contour", "The error does not change that "
                     "way."),
         ],
         chart=Chart(
@@ -62,7 +65,7 @@ def contour_map(rng: Random) -> Question:
 
 def three_steps(rng: Random) -> Question:
     """Three steps in a valley."""
-    c, w = rng.choice([2, 4, 5, 10, 20]), rng.choice([-1, 1]) * rng.choice([2, 4, 8, 10, 16])
+    c, w = rng.choice([2, 5, 10, 20, 50]), rng.choice([-1, 1]) * rng.choice([2, 4, 8, 10, 16])
     shrink = rng.choice([0.2, 0.8, 1.2, 1.5, 2.5, 3])
     rate, factor = shrink / c, 1 - shrink
     return Question(
@@ -86,7 +89,7 @@ def three_steps(rng: Random) -> Question:
 
 def stable_rate(rng: Random) -> Question:
     """The largest stable rate."""
-    sharp, gentle = rng.choice([5, 8, 10, 20, 25, 40, 50]), rng.choice([0.1, 0.2, 0.25, 0.5, 2])
+    sharp, gentle = rng.choice(SHARP), rng.choice([0.1, 0.2, 0.25, 0.5, 2])
     (a, b), lowest = rng.sample([sharp, gentle], 2), rng.randint(1, 9)
     return Question(
         f"The error is E = {a}w₁² + {b}w₂² + {lowest}. Above which rate does descent diverge?",

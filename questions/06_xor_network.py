@@ -43,7 +43,7 @@ def forward_pass(rng: Random) -> Question:
 
 def hidden_delta(rng: Random) -> Question:
     """A hidden unit's delta."""
-    out, hidden = rng.sample([0.5, rng.choice([0.1, 0.2, 0.4, 0.6, 0.8, 0.9])], 2)
+    out, hidden = rng.sample([0.5, rng.choice([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9])], 2)
     y, v = rng.randint(0, 1), rng.choice([-10, -8, -4, -2, 2, 4, 8, 10])
     delta, slope = (out - y) * out * (1 - out), hidden * (1 - hidden)
     return Question(

@@ -61,7 +61,7 @@ def newton(rng: Random) -> Question | None:
 
 def adam(rng: Random) -> Question:
     """Adam's first step."""
-    w, rate = rng.randint(1, 5), rng.choice([0.1, 0.2, 0.05])
+    w, rate = rng.randint(1, 9), rng.choice([0.1, 0.2, 0.3, 0.05])
     g = rng.choice([-1, 1]) * rng.choice([0.02, 0.2, 0.5, 4, 5, 20, 50])
     step = copysign(rate, g)
     return Question(
@@ -84,7 +84,7 @@ def adam(rng: Random) -> Question:
 
 def steady_push(rng: Random) -> Question:
     """Where momentum settles."""
-    beta, g = rng.choice([0.5, 0.6, 0.75, 0.8, 0.9, 0.95]), rng.choice([2, 3, 4, 5, 6, 8])
+    beta, g = rng.choice([0.5, 0.6, 0.75, 0.8, 0.9, 0.95]), rng.randint(2, 12)
     rate = rng.choice([0.1, 0.01, 0.05, 0.02])
     push = rate * g
     return Question(

@@ -99,7 +99,7 @@ def chain_rule(q, given, rows, of):
 
 
 def central_difference(q, given, rows, of):
-    return np.polyval(np.polyder(np.polyfit(*rows, 2)), given[0])
+    return np.polyval(np.polyder(np.polyfit(*np.transpose(rows[1:]), 2)), given[0])
 
 
 def batch_step(q, given, rows, of):
@@ -150,7 +150,7 @@ def contour_map(q, given, rows, of):
     down = -of("03").numerical_gradient(lambda p: terms(*p) @ bowl, start)
     ways = {name: np.subtract(tip, start) for name, (_, tip) in q.chart.arrows.items()}
     cosines = {name: way @ down / np.hypot(*way) / np.hypot(*down) for name, way in ways.items()}
-    return choice(q, the(f" {name}" for name in cosines if cosines[name] > np.cos(np.radians(30))))
+    return the(name for name in cosines if cosines[name] > np.cos(np.radians(30)))
 
 
 def three_steps(q, given, rows, of):

@@ -56,6 +56,9 @@ def tolerance(answer: Fraction) -> Fraction:
 def words_as_html(text: str) -> str:
     """Escaped, with `δ_out` as a subscript, and each line on a line of its own."""
     escaped = html.escape(text, quote=False).replace("\n", "<br>")
+    # A line may not break inside a short formula or a tuple.
+    escaped = re.sub(r" [=·/] |, (?=[−\d])", lambda gap: gap[0].replace(" ", "\xa0"), escaped)
+    escaped = escaped.replace("/∂", "/\N{WORD JOINER}∂")
     return re.sub(r"\b(\w)_(\w+)", r"\1<sub>\2</sub>", escaped)
 
 
