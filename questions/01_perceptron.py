@@ -19,7 +19,8 @@ def correction(rng: Random) -> Question:
     change = rate * (y - output) * x[2]
     return Question(
         f"A unit with threshold 0 has the weights (w₀, w₁, w₂) = {w}. It is shown the example "
-        f"x = {x}, whose target is {y}. What is w₂ after the perceptron rule, at rate {rate}?",
+        f"(1, x₁, x₂) = {x}, whose target is {y}. What is w₂ after the perceptron rule, at rate "
+        f"{rate}?",
         w[2] + change,
         f"h = {w[0]} + {x[1]} · {w[1]} + {x[2]} · {w[2]} = {h}, so the output is {output}.\n"
         f"y − output = {y} − {output} = {y - output}.\n"
@@ -66,16 +67,20 @@ def border(rng: Random) -> Question:
 
 def gate(rng: Random) -> Question | None:
     """Weights for a gate."""
-    units = [((rng.choice(SMALL), rng.choice(SMALL)), rng.randint(-3, 3)) for _ in range(4)]
+    # All four fire on as many corners, so that none can be ruled out at a glance.
+    firing, units = rng.choice([1, 3]), []
+    for w in zip(rng.choices(SMALL, k=4), rng.choices(SMALL, k=4), strict=True):
+        ordered = sorted(x1 * w[0] + x2 * w[1] for x1, x2 in CORNERS)
+        units.append((w, rng.randint(ordered[3 - firing] + 1, ordered[4 - firing])))
     sums = [[x1 * w[0] + x2 * w[1] for x1, x2 in CORNERS] for w, _ in units]
     outputs = [[int(h >= unit[1]) for h in four] for unit, four in zip(units, sums, strict=True)]
     wanted = outputs[0]
-    if sum(wanted) not in (1, 3) or wanted in outputs[1:]:
+    if wanted in outputs[1:]:
         return None
     names = [f"w = {w}, threshold {threshold}" for w, threshold in units]
 
     def mistake(k: int) -> Mistake:
-        row = next(row for row in range(4) if outputs[k][row] != wanted[row])
+        row = rng.choice([row for row in range(4) if outputs[k][row] != wanted[row]])
         h, threshold = sums[k][row], units[k][1]
         seen = f"At {CORNERS[row]} that unit's sum is {h}"
         if h == threshold:

@@ -13,8 +13,8 @@ def down_a_chain(rng: Random) -> Question:
     s1, s2, s3 = (a * (1 - a) for a in (a1, a2, a3))
     through = w2 * s2 * w3 * s3
     return Question(
-        "Three sigmoid neurons form a chain, x → a₁ → a₂ → a₃. Each has a bias, and the weight "
-        "into it and the activation that the table shows. What is ∂a₃/∂a₁?",
+        "Three sigmoid neurons form a chain, x → a₁ → a₂ → a₃. The table gives the weight into "
+        "each, and its activation. (They have biases, which you do not need.) What is ∂a₃/∂a₁?",
         through,
         "A nudge to a₁ passes through layers 2 and 3, and each multiplies it by w · a(1 − a).\n"
         f"Layer 2 gives {w2} · {s2} = {w2 * s2}, and layer 3 gives {w3} · {s3} = {w3 * s3}.\n"
@@ -107,7 +107,7 @@ def why_it_stalls(rng: Random) -> Question:
         "Examples pull and every layer hears them, but patience gains nothing. Descent has found "
         "what there is to find.",
     ]
-    error, pull, reaching = rng.randint(14, 24), rng.randint(2, 9) / 10, rng.randint(2, 9) / 10
+    error, pull, reaching = rng.randint(6, 12), rng.randint(2, 9) / 10, rng.randint(2, 9) / 10
     later = rng.randint(1, 9) / 10 if case == 2 else error
     return Question(
         "A sigmoid network's error has all but stopped falling, so we take some measurements. "
@@ -120,7 +120,7 @@ def why_it_stalls(rng: Random) -> Question:
             ["E now, on 100 examples", error],
             ["E after 100 times as many epochs", later],
             ["typical size of a sum h", rng.randint(14, 25) if case == 0 else rng.randint(1, 3)],
-            ["largest share of one example in the last layer", pull * (1e-6 if case == 0 else 0.2)],
+            ["hardest pull of one example on the last layer", pull * (1e-6 if case == 0 else 0.2)],
             ["first layer's gradient / last layer's", reaching * (1e-6 if case == 1 else 1)],
         ],
     )

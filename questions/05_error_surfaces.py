@@ -115,7 +115,7 @@ def ground(rng: Random) -> Question:
     case = rng.randrange(4)
     kinds = [
         Mistake("A plateau", "Plateau", "There every curvature is near zero."),
-        Mistake("The floor of a ravine, still falling", "Ravine", "There one curvature dwarfs "
+        Mistake("A ravine", "Ravine", "There one curvature dwarfs "
                 "the other, and the gradient is small but not zero."),
         Mistake("A minimum", "Minimum", "There the gradient is zero and the ground curves up in "
                 "every direction."),
@@ -127,8 +127,8 @@ def ground(rng: Random) -> Question:
     one, other = rng.sample(curvatures, 2)
     length = [rng.randint(1, 9) / 1e5, rng.randint(1, 9) / 100, 0, 0][case]
     return Question(
-        f"Descent has all but stopped. The gradient has the length {length}, and the Hessian has "
-        f"the eigenvalues {one} and {other}. What kind of ground is this?",
+        f"At some weights the gradient {f'has the length {length}' if length else 'is exactly 0'}, "
+        f"and the Hessian has the eigenvalues {one} and {other}. What kind of ground is this?",
         kinds[case].answer,
         f"{kinds[case].answer}. {kinds[case].advice}",
         [Mistake(answer, f"Taken for a {name.lower()}", why)

@@ -9,7 +9,7 @@ SMALL = [-3, -2, -1, 1, 2, 3]
 Point = tuple[float, float]
 
 
-def forward_pass(rng: Random) -> Question:
+def forward_pass(rng: Random) -> Question | None:
     """A forward pass by hand."""
     x = rng.choice([(0, 1), (1, 0)])
     W, b = [rng.choices(SMALL, k=2) for _ in range(2)], rng.choices(SMALL, k=2)
@@ -22,10 +22,12 @@ def forward_pass(rng: Random) -> Question:
         return (sums[0] >= 0) * v[0] + (sums[1] >= 0) * v[1] + bias
 
     fired = tuple(int(h >= 0) for h in sums)
+    if not any(fired):
+        return None
     return Question(
-        f"A 2-2-1 network of threshold units has W₁ = {W}, written row by row, and b₁ = {b}. The "
-        f"output unit has the weights {tuple(v)} and the bias {bias}. For the input x = {x}, what "
-        "is the output unit's sum h, with its bias?",
+        f"A 2-2-1 network of threshold units has W₁ = {W} and b₁ = {b}, and its hidden sums are "
+        f"xW₁ + b₁. The output unit has the weights {tuple(v)} and the bias {bias}. For x = {x}, "
+        "what is the output unit's sum h, with its bias?",
         onward(sums),
         "Each column of W₁ belongs to one hidden unit.\n"
         f"xW₁ + b₁ = {tuple(heard)} + {tuple(b)} = {tuple(sums)}, so they put out {fired}.\n"
@@ -48,7 +50,7 @@ def hidden_delta(rng: Random) -> Question:
     delta, slope = (out - y) * out * (1 - out), hidden * (1 - hidden)
     return Question(
         f"In a sigmoid network, a hidden unit has the activation {hidden}, and the weight {v} to "
-        f"the one output unit. That unit's activation is {out}, and the target is {y}. What is "
+        f"the one output unit. The output is {out}, and the target is {y}. What is "
         "the hidden unit's delta, for the squared error?",
         delta * v * slope,
         f"δ_out = (a − y) · a(1 − a) = {out - y} · {out * (1 - out)} = {delta}.\n"
@@ -109,8 +111,8 @@ def hidden_space(rng: Random) -> Question | None:
     elif case == 0 and rng.random() < 0.5:
         q = p
     verdicts = [
-        Mistake("Yes", "A line imagined", "Sketch the four points, and try to draw a straight "
-                "line with the targets of 1 on one side."),
+        Mistake("Yes: a line parts the targets", "A line imagined", "Sketch the four points, "
+                "and try to draw a straight line with the targets of 1 on one side."),
         Mistake("No: the hidden layer has put two examples in one place", "Sharing a place "
                 "blamed", "That does harm only if two do share a place, and their targets differ."),
         Mistake("No: the four places differ, but no line parts the targets", "A crossing blamed",
@@ -127,7 +129,7 @@ def hidden_space(rng: Random) -> Question | None:
     ]
     return Question(
         "A hidden layer of two units gives these activations on XOR. If it stays as it is, can "
-        "some output unit put all four examples on the right side of ½?",
+        "some output unit put all four examples on the right side of ½? A sketch will help.",
         verdicts[case].answer,
         "The output unit draws one straight line in the hidden space.\n" + reasons[case],
         verdicts[:case] + verdicts[case + 1:],

@@ -61,7 +61,7 @@ def shapes(rng: Random) -> Question:
 
 def batch_gradient(rng: Random) -> Question:
     """A weight's gradient on a mini-batch."""
-    A = [rng.choices([0, 0.2, 0.5, 1], k=2) for _ in range(2)]
+    A = [rng.sample([0.1, 0.2, 0.5, 0.8, 1], 2) for _ in range(2)]
     D = [rng.choices(DELTAS, k=2) for _ in range(2)]
     i, j = rng.sample([0, 1], 2)
     entry = A[0][i] * D[0][j] + A[1][i] * D[1][j]
@@ -135,10 +135,11 @@ def failed_check(rng: Random) -> Question:
 
     return Question(
         "One of the four lines of backpropagation has a slip in it. A gradient check on three "
-        "layers finds these gaps, each as a share of the gradient's size. Which line is it?",
+        "layers finds these gaps, each divided by the gradient's size. Which line is it?",
         lines[case].answer,
         "Gaps below a millionth are only rounding. Read from the output backward.\n"
         + reasons[case],
         lines[:case] + lines[case + 1:],
-        table=[["layer", "dW", "db"], *([k, gap(k, "dW"), gap(k, "db")] for k in (1, 2, 3))],
+        table=[["layer", "gap in dW", "gap in db"],
+               *([k, gap(k, "dW"), gap(k, "db")] for k in (1, 2, 3))],
     )

@@ -6,7 +6,7 @@ from random import Random
 from firstnets.bank import Mistake, Question
 
 
-def momentum(rng: Random) -> Question:
+def momentum(rng: Random) -> Question | None:
     """Two steps of momentum."""
     c, w = rng.choice([2, 4, 5]), rng.choice([-1, 1]) * rng.choice([2, 4, 5, 10, 20])
     rate, beta = rng.choice([0.1, 0.2, 0.4, 0.6, 0.8]) / c, rng.choice([0.5, 0.8, 0.9])
@@ -14,6 +14,8 @@ def momentum(rng: Random) -> Question:
     w1 = w + v1
     push = -rate * c * w1
     v2 = beta * v1 + push
+    if abs(w1 + v2) < 1e-9:  # The minimum would be too good a guess.
+        return None
     return Question(
         f"The error is E = ½ · {c}w². We start at rest at w = {w}, with the rate {rate} and "
         f"β = {beta}. What is w after two steps of descent with momentum?",

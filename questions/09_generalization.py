@@ -73,11 +73,12 @@ def training_curve(rng: Random) -> Question:
 def weight_decay(rng: Random) -> Question:
     """A step with a penalty."""
     w, g = rng.choice([-5, -4, -3, 3, 4, 5]), rng.choice([-3, -2, -1, 1, 2, 3])
-    rate, penalty = rng.choice([0.1, 0.2, 0.5]), rng.choice([0.1, 0.2, 0.5])
+    rate, penalty = rng.sample([0.1, 0.2, 0.3, 0.4], 2)
     whole = g + penalty * w
     return Question(
-        f"A weight is w = {w}, and the examples give it the gradient {g}. We add the penalty "
-        f"{penalty} · ½ Σ w² to the error. What is w after one step of descent at rate {rate}?",
+        f"A weight is w = {w}, and the examples give it the gradient {g}. We use weight decay, "
+        f"with penalty = {penalty}, which adds penalty · ½ Σ w² to the error. What is w after one "
+        f"step of descent at rate {rate}?",
         w - rate * whole,
         f"The penalty adds {penalty} · w = {penalty * w} to the gradient, which makes {whole}.\n"
         f"w ← {w} − {rate} · {whole} = {w - rate * whole}.",

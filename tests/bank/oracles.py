@@ -30,7 +30,7 @@ def choice(question, words):
 
 
 def correction(q, given, rows, of):
-    w, x, (y, rate) = given[1:4], given[4:7], given[7:]
+    w, x, (y, rate) = given[1:4], given[5:8], given[8:]
     return of("01").train_perceptron(np.array([x]), np.array([y]), np.array(w), rate, 1)[0][2]
 
 
@@ -196,7 +196,7 @@ def hidden_space(q, given, rows, of):
     places, side = np.reshape(rows[1], (4, 2)), 2 * np.array(rows[2]) - 1
     demands = -side[:, None] * np.column_stack([np.ones(4), places])
     if linprog(np.zeros(3), demands, -np.ones(4), bounds=(None, None)).success:
-        return "Yes"
+        return choice(q, "Yes")
     return choice(q, "one place" if len(np.unique(places, axis=0)) < 4 else "places differ")
 
 
