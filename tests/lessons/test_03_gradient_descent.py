@@ -2,10 +2,8 @@ from functools import partial
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 from firstnets import datasets
-from firstnets.explorers import descent
 
 UNIT = "03_gradient_descent"
 
@@ -27,19 +25,6 @@ def train(answers):
         return path, np.array([master["squared_error"](master["neuron"](X, w), y) for w in path])
 
     return run
-
-
-@pytest.fixture
-def status(monkeypatch):
-    """Opens an explorer, and gives a function from its controls' values to its sentence."""
-
-    def opened(explorer, *arguments):
-        found = []
-        monkeypatch.setattr(descent, "explore", lambda draw, *_, **__: found.append(draw))
-        explorer(*arguments)
-        return lambda **values: found[0](Figure(), **values)
-
-    return opened
 
 
 @pytest.mark.parametrize(
@@ -100,17 +85,17 @@ def test_one_at_a_time_does_as_described_in_each_of_100_orders(ns, rate):
         assert (np.diff(errors) > 0).sum(axis=1).min() > 10
 
 
-@pytest.mark.filterwarnings("error")
-def test_the_goal_on_the_curve_can_be_reached_and_divergence_is_told(ns, status):
-    say = status(descent.curve, ns["g"], partial(ns["roll"], ns["slope"]), -1.0736)
-    assert "Goal reached" in say(start=1.4, rate=0.1)
-    assert "Goal reached" not in say(start=-1.5, rate=0.05)
-    assert "not at the global minimum" in say(start=1.2, rate=0.02)
-    assert "flies off" in say(start=-1.6, rate=0.3)
+def test_the_goal_on_the_curve_can_be_reached_and_divergence_is_told(saved_picture):
+    say = saved_picture("03_gradient_descent", "no guard").says
+    assert "Goal reached" in say(1.4, 0.1)
+    assert "Goal reached" not in say(-1.5, 0.05)
+    assert "not at the global minimum" in say(1.2, 0.02)
+    assert "flies off" in say(-1.6, 0.3)
 
 
-def test_both_rates_on_the_bowl_can_be_found(ns, status):
-    say = status(descent.bowl, ns["ground"], partial(ns["roll"], ns["bowl_gradient"]))
-    assert "first rate" in say(v=2, w=-0.5, rate=0.5)
-    assert "second rate" in say(v=2, w=-0.5, rate=1)
-    assert "crosses the bottom" in say(v=2, w=-0.5, rate=0.8)
+def test_both_rates_on_the_bowl_can_be_found_from_every_start(saved_picture):
+    bowl = saved_picture("03_gradient_descent", "on the bowl")
+    for start in {setting[:2] for setting in bowl.runs} - {(0, 0)}:
+        assert "first rate" in bowl.says(*start, 0.5)
+        assert "second rate" in bowl.says(*start, 1)
+        assert "crosses the bottom" in bowl.says(*start, 0.8)

@@ -135,3 +135,9 @@ def test_heavy_weights_shrink_a_chains_gradient_as_predicted(solved):
     light, heavy = (solved["chain_gradient"](1, np.full(5, size))[0] for size in (1, 12))
     assert 0 < heavy < light
     assert solved["heavy_chain"] == "smaller"
+
+
+def test_from_every_start_the_ball_falls_quickly_and_then_hardly_travels(saved_picture):
+    for run in saved_picture("04_vanishing_gradient", "finds the floor").runs.values():
+        assert run["z0"][30] - 0.005 < run["z0"][-1] < 0.61
+        assert np.hypot(*(run[w][-1] - run[w][30] for w in ("x0", "y0"))) < 0.04

@@ -72,3 +72,15 @@ def test_the_explorers_goal_is_reached_as_the_lesson_says(saved_picture):
     assert "Goal reached" in say(0.007)
     assert say(0.006).endswith("rose on 0 of the steps.")
     assert "rose on 0" not in say(0.008)
+
+
+def test_the_side_of_the_ridge_decides_the_valley_however_high_the_start(saved_picture):
+    runs = saved_picture(UNIT, "Two valleys").runs
+    for (w1, _), run in runs.items():
+        assert run["z0"][-1] == pytest.approx(0.11 if w1 > -0.44 else 0.245, abs=0.001)
+    assert runs[-0.4, 1.4]["z0"][0] > runs[-3, 0]["z0"][0]
+
+
+def test_the_dip_is_a_ball_that_falls_into_the_valley_and_is_flung_out_again(saved_picture):
+    errors = saved_picture(UNIT, "three ways").runs[(0.05,)]["z0"]
+    assert min(errors[10:]) < 20 and errors[10] > 24.5 and errors[-1] > 24.5

@@ -16,7 +16,7 @@ def test_momentum_at_the_same_rate_is_worth_ten_times_the_steps(ns):
 
 
 def test_momentum_damps_the_zigzag_and_gets_farther_along_the_ravine(ns):
-    plain, heavy = ns["zigzags"].values()
+    plain, heavy = ns["zigzags"](np.array([-10, 1]), 0.078, 0.5).values()
     assert (np.abs(heavy[-1]) < np.abs(plain[-1]) / 10).all()
 
 
@@ -38,8 +38,37 @@ def test_newton_leaps_down_the_floor_but_climbs_a_wall_and_rests_on_a_saddle(ns)
     assert ns["valley"](ns["leaps"][3]) < ns["valley"](ns["crawl"][-1])
     climb = ns["newton"](ns["valley_gradient"], np.array([0.5, 0]), 10)
     assert ns["valley"](climb[-1]) == pytest.approx(25, abs=0.01)
-    assert ns["passes"]["Newton's method"][-1] == pytest.approx([0, 0], abs=1e-6)
-    assert ns["passes"]["plain descent"][-1] == pytest.approx([0, 1], abs=1e-3)
+    passes = ns["passes"](np.array([1, 0.3]))
+    assert passes["Newton's method"][-1] == pytest.approx([0, 0], abs=1e-6)
+    assert passes["plain descent"][-1] == pytest.approx([0, 1], abs=1e-3)
+
+
+def test_the_other_starts_near_the_saddle_end_as_the_lesson_says(saved_picture):
+    for (_, w2), run in saved_picture("08_optimizers", "resting places").runs.items():
+        assert run["z0"][-1] == pytest.approx(-0.5 if w2 else 0, abs=0.001)
+        assert run["z1"][-1] == pytest.approx(-0.5 if abs(w2) >= 0.9 else 0, abs=0.001)
+
+
+def test_half_of_the_crawl_takes_about_170_steps(ns):
+    way = np.linalg.norm(ns["crawl"], axis=1)
+    assert way[165] < way[-1] / 2 < way[175]
+
+
+def test_the_goals_in_the_ravine_have_the_answers_that_the_lesson_gives(saved_picture):
+    runs = saved_picture("08_optimizers", "calms the zigzag").runs
+    by_beta = {key[3]: run for key, run in runs.items() if key[:3] == (-10, 1, 0.078)}
+    assert min(by_beta, key=lambda beta: by_beta[beta]["z1"][-1]) == 0.6
+    assert max(by_beta[0.8]["x1"]) > 2
+    assert set(runs[-10, 0, 0.078, 0.5]["y0"]) == {0}
+    assert runs[-10, 1, 0.1, 0.5]["y0"][-1] > 1000 and runs[-10, 1, 0.1, 0.5]["z1"][-1] < 0.1
+
+
+def test_in_the_race_plain_descent_recovers_and_newton_can_be_stranded(saved_picture):
+    runs = saved_picture("08_optimizers", "race").runs
+    plain, momentum, adam, newton = (runs[-1, 1][f"z{i}"] for i in range(4))
+    assert np.median(plain[:50]) > 15
+    assert adam[-1] < plain[-1] < momentum[-1] < newton[-1] / 2
+    assert runs[1, 0]["z3"][-1] > 24.9
 
 
 def test_each_method_can_reach_the_explorers_goal_but_not_without_momentum(ns):

@@ -31,11 +31,10 @@ def test_contours_put_the_first_weight_across_and_the_second_up(ground):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$w_1$", "$w_2$")
 
 
-@pytest.mark.parametrize(("wire", "method"), [(True, "plot_wireframe"), (False, "plot_surface")])
-def test_a_surface_and_its_path_stand_at_the_height_of_the_function(ground, wire, method):
+def test_a_surface_and_its_path_stand_at_the_height_of_the_function(ground):
     ax, drawn = Figure().add_subplot(projection="3d"), []
-    setattr(ax, method, lambda *grid, **_: drawn.extend(grid))
-    landscape.draw_surface(ax, ground, {"run": [[2, -1], [9, -2], [1, -4]]}, wire=wire)
+    ax.plot_surface = lambda *grid, **_: drawn.extend(grid)
+    landscape.draw_surface(ax, ground, {"run": [[2, -1], [9, -2], [1, -4]]})
     assert drawn[2] == pytest.approx(lopsided(drawn))
     path = np.transpose(ax.lines[0].get_data_3d())
     np.testing.assert_array_equal(path, [[2, -1, 1], [np.nan] * 3, [1, -4, -11]])
@@ -52,7 +51,7 @@ def test_arrows_are_the_gradient_where_they_stand(ground):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("show", [landscape.contours, landscape.surface, landscape.wireframe])
+@pytest.mark.parametrize("show", [landscape.contours, landscape.surface])
 def test_paths_are_named_and_one_that_diverges_leaves_the_view_alone(ground, show, monkeypatch):
     shown = []
     monkeypatch.setattr(canvas, "show", lambda fig, *_: shown.append(fig))

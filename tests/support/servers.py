@@ -93,7 +93,8 @@ def browser():
     expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        chromium = playwright.chromium.launch(executable_path=path, args=[rules])
+        webgl = "--enable-unsafe-swiftshader"  # In software, where there is no graphics card.
+        chromium = playwright.chromium.launch(executable_path=path, args=[rules, webgl])
         yield chromium
         chromium.close()
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from firstnets.explorers.frame import explore, slider
+from firstnets.moving import picture, terrain
+from firstnets.moving.picture import Slider, now
 from firstnets.plots import canvas, landscape
 
 Run = Callable[[Any, float, int], ArrayLike]
@@ -19,60 +19,68 @@ FAR = 100
 
 def curve(g: Callable[[Any], Any], run: Run, lowest: float) -> None:
     """`lowest` is where the global minimum of `g` lies."""
-    steps = 30
+    steps, span = 30, (-1.7, 1.5)
 
-    def draw(fig: Figure, start: float, rate: float) -> str:
-        with np.errstate(all="ignore"):  # A NumPy number overflows to infinity; a float raises.
-            path = np.asarray(run(np.float64(start), rate, steps))
-        ax = canvas.tidy(fig.add_axes((0.1, 0.14, 0.86, 0.76)))
-        landscape.draw_profile(ax, g, (-1.7, 1.5), {"path": path}, ("$x$", "$g(x)$"))
-        ax.set_title(f"{steps} steps, from the hollow marker to the full one")
+    def verdict(path: np.ndarray) -> str:
         if not np.all(np.abs(path) < FAR):
             return "Each step overshoots by more than the last, and x flies off."
-        where = f"After {steps} steps x is {path[-1]:.2f}"
         if abs(path[-1] - path[-2]) > 0.001:
-            return f"{where}, and still moving."
+            return "It is still moving."
         if abs(path[-1] - lowest) > 0.02:
-            return f"{where} and all but at rest, though not at the global minimum."
-        return f"{where}, the global minimum." + " Goal reached." * (start > 0)
+            return "It is all but at rest, though not at the global minimum."
+        return "That is the global minimum." + " Goal reached." * bool(path[0] > 0)
 
-    explore(
-        draw,
-        "Start to the right of the hump, and still come to rest at the global minimum.",
-        "A curve with a deep valley on the left and a shallow one on the right, and the steps "
-        "that descent takes on it.",
-        start=slider("start", 1.2, -1.6, 1.4, 0.1),
-        rate=slider("rate", 0.02, 0.01, 0.3, 0.01),
+    def columns(start: float, rate: float) -> picture.Run:
+        # A NumPy number overflows to infinity, where a float would raise.
+        path = np.asarray(run(np.float64(start), rate, steps))
+        ending = [""] * steps + [verdict(path)]
+        return {"step": range(steps + 1), "x0": path, "y0": g(path), "end": ending}
+
+    xs = np.linspace(*span, 161)
+    ground = {"x": xs, "y": g(xs), "line": {"color": canvas.GREY, "width": 3}, "name": "g"}
+    axes = {"xaxis": picture.axis("x", span), "yaxis": picture.axis("g(x)", (-1.4, 4.4))}
+    traces = [ground, *terrain.trails({0: "descent"}, steps)]
+    fig, (ax,) = canvas.figure(size=(7.2, 3.6))
+    landscape.draw_profile(ax, g, span, {"path": run(1.2, 0.02, steps)}, ("$x$", "$g(x)$"))
+    picture.show(
+        [picture.panel(traces, showlegend=False, **axes) | {"picks": ["xaxis"]}],
+        columns,
+        [
+            Slider("start", [tenths / 10 for tenths in range(-16, 15)], 1.2),
+            Slider("rate", (0.01, 0.02, 0.05, 0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3), 0.02),
+        ],
+        says=["Step ", now("step"), ": x = ", now("x0", 2), ". ", now("end")],
+        still=fig,
+        goal="Start to the right of the hump, and still come to rest at the global minimum.",
+        title=f"{steps} steps of descent, with no guard",
+        alt="A curve with a deep valley on the left and a shallow one on the right. From 1.2 at "
+        "rate 0.02, the steps end in the shallow one.",
     )
 
 
 def bowl(ground: landscape.Landscape, run: Run) -> None:
     """`ground` has its lowest point at (0, 0)."""
-    steps = 10
 
-    def draw(fig: Figure, v: float, w: float, rate: float) -> str:
-        path = np.asarray(run(np.array([v, w]), rate, steps))
-        ax = fig.add_axes((0.12, 0.14, 0.84, 0.76), aspect="equal")
-        landscape.draw_contours(ax, ground, {"path": path}, numbered=False)
-        ax.set_title(f"{steps} steps, from the hollow marker")
-        first, second, *_, last = np.linalg.norm(path, axis=1)
+    def verdict(path: np.ndarray, heights: np.ndarray) -> str:
+        first, second = np.linalg.norm(path[:2], axis=1)
         if np.isclose(first, 0):
             return "This start is the bottom. The gradient is zero, so nothing moves."
         if np.isclose(second, 0):
             return "One step lands exactly on the bottom. That is the first rate."
         if np.isclose(second, first):
             return "It hops between two points of equal height for ever. That is the second rate."
-        way = "crosses the bottom" if path[0] @ path[1] < 0 else "stops short of the bottom"
-        return f"Each step {way}. The distance from it goes from {first:.2f} to {last:.2f}."
+        return f"Each step {'crosses' if path[0] @ path[1] < 0 else 'stops short of'} the bottom."
 
-    explore(
-        draw,
-        "Find the rate that reaches the bottom in one step, and the rate that gets neither "
+    terrain.show(
+        ground,
+        lambda start, rate: {"descent": run(start, rate, 10)},
+        [Slider("start v", range(-2, 3), 2), Slider("start w", range(-2, 3), 1)],
+        [Slider("rate", [twentieths / 20 for twentieths in range(1, 23)], 0.1)],
+        view=(40, -75),
+        verdict=verdict,
+        goal="Find the rate that reaches the bottom in one step, and the rate that gets neither "
         "nearer nor farther. Does either depend on the start?",
-        "The bowl from above, as rings around its lowest point, with a straight path of steps "
-        "toward or across the center.",
-        size=(5.2, 3.8),
-        v=slider("start v", 2.0, -2.5, 2.5, 0.5),
-        w=slider("start w", 1.0, -2.5, 2.5, 0.5),
-        rate=slider("rate", 0.1, 0.05, 1.1, 0.05),
+        title="Ten steps on the bowl",
+        alt="The bowl from the side and from above. From (2, 1) at rate 0.1, the path runs "
+        "straight toward the bottom, in ever shorter steps.",
     )

@@ -20,7 +20,7 @@ NOT_YET = "Not drawn yet. `firstnets mark`, `firstnets feedback` or the formgrad
 def is_result(cell: Cell) -> bool:
     """A given cell that draws with the student's answers. It is slow, and no test needs it."""
     is_given = is_code(cell) and not (is_theirs(cell) or is_test(cell) or is_demo(cell))
-    return is_given and "firstnets.plots" in cell["source"]
+    return is_given and any(f"firstnets.{name}" in cell["source"] for name in ("plots", "moving"))
 
 
 def fill_outputs(cells: list[Cell], run: Run) -> None:

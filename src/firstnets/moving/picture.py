@@ -7,7 +7,9 @@ and a row for each frame. Anywhere in a panel, `now`, `so_far` and `whole` stand
     show([panel([ball])], lambda rate: {"w": ..., "E": ...}, [Slider("rate", (0.1, 1))], ...)
 """
 
+import base64
 import html
+import io
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -18,6 +20,7 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 from matplotlib.figure import Figure
+from PIL import Image
 
 from firstnets.moving import HERE, MIME
 from firstnets.plots import canvas
@@ -63,8 +66,16 @@ def literal(text: str) -> str:
     return "".join(letter + "\u200b" * (letter in "<&%") for letter in text)
 
 
+def axis(label: str, span: Any, **more: Any) -> Json:
+    return {"title": {"text": literal(label)}, "range": span, **more}
+
+
 def panel(traces: Sequence[Json] | Json, title: str = "", **layout: Any) -> Json:
-    """Give the axes a `range`, or they will shift as the picture plays."""
+    """Give the axes a `range`, or they will shift as the picture plays.
+
+    More keys may be added to it: `strip` makes it low and wide, `view` has it turn, and `picks`
+    lists the axes along which a click on it sets the first sliders.
+    """
     return {"title": title, "data": traces, "layout": layout}
 
 
@@ -96,7 +107,7 @@ def show(
     numbers = json.dumps(_rounded(picture), separators=(",", ":"), ensure_ascii=False)
     still.suptitle(title, fontweight="bold")
     size = {"width": round(still.get_figwidth() * canvas.SCREEN_DPI), "alt": alt}
-    data = {MIME: {}, "image/png": canvas.png(still, canvas.SCREEN_DPI), "text/plain": title}
+    data = {MIME: {}, "image/png": _small_png(still), "text/plain": title}
     metadata = {MIME: {"json": numbers}, "image/png": size}
     if "google.colab" in sys.modules:
         data["text/html"] = _page({"data": data, "metadata": metadata})
@@ -128,12 +139,19 @@ def _page(output: Json) -> str:
     )
 
 
+def _small_png(fig: Figure) -> str:
+    """With 256 colors it takes a third of the room, which leaves more for the numbers."""
+    full, small = io.BytesIO(base64.b64decode(canvas.png(fig, dpi=110))), io.BytesIO()
+    Image.open(full).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(small, "png")
+    return base64.b64encode(small.getvalue()).decode("ascii")
+
+
 def _rounded(value: Any) -> Any:
-    """As JSON can hold it, with four significant digits."""
+    """As JSON can hold it, with four significant digits and at most nine decimals."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float):
-        return float(f"{value:.4g}") + 0 if abs(value) < TOO_LARGE else None
+        return round(float(f"{value:.4g}"), 9) + 0 if abs(value) < TOO_LARGE else None
     if isinstance(value, Mapping):
         return {key: _rounded(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):

@@ -5,7 +5,7 @@
   const { src, dataset } = document.currentScript;
   const beside = (name) => new URL(name, src).href;
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-  const OUR_KEYS = [...Object.keys(ARROWS), " ", "Enter", "Home", "End", "PageUp", "PageDown"];
+  const OUR_KEYS = [...Object.keys(ARROWS), " ", "Tab", "Enter", "Home", "End", "PageUp", "PageDown"];
   const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false, typesetMath: false };
   const AXIS = { fixedrange: true, zeroline: false, showgrid: false, showline: true, ticks: "outside", automargin: true,
     constrain: "domain", title: { standoff: 6 } };
@@ -18,7 +18,7 @@
   }
 
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-  const shown = (value) => String(value).replace(/^-/, "−");
+  const shown = (value) => String(value ?? "off the scale").replace(/^-(?=[0.]+$)/, "").replace(/^-(?=\d)/, "−");
 
   let plotly; // Fetched when a picture first comes near the screen, since it is large.
   const loadPlotly = () => (plotly ??= new Promise((onload, onerror) =>
@@ -43,7 +43,7 @@
     if ("so_far" in value) return run[value.so_far].slice(0, frame + 1);
     if ("now" in value) {
       const entry = run[value.now][Math.min(frame, run[value.now].length - 1)];
-      return value.digits === null ? entry : shown(entry?.toFixed(value.digits) ?? "off the scale");
+      return value.digits === null ? entry : shown(entry?.toFixed(value.digits));
     }
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, run, frame)]));
   }
@@ -51,7 +51,7 @@
   class Panel {
     constructor(parent, figure, picture) {
       Object.assign(this, { figure, picture, view: figure.view && [...figure.view] });
-      const box = add(parent, "div", { className: figure.strip ? "pane strip" : "pane" });
+      const box = add(parent, "div", { className: `pane ${figure.strip ? "strip" : ""} ${figure.view ? "solid" : ""}` });
       add(box, "div", { textContent: figure.title });
       this.plot = add(box, "div", { className: "plot" });
       // plotly would keep these from scrolling the page.
@@ -101,7 +101,8 @@
 
     camera() {
       const [above, around] = this.view.map((degrees) => (degrees * Math.PI) / 180);
-      const far = 2.15 * Math.max(1, (1.35 * this.plot.offsetHeight) / this.plot.offsetWidth);
+      // Farther off in a narrow pane, with 60 pixels spared for the labels.
+      const far = 2.15 * Math.max(1, (1.2 * this.plot.offsetHeight) / Math.max(this.plot.offsetWidth - 60, 100));
       const level = far * Math.cos(above);
       const eye = { x: level * Math.cos(around), y: level * Math.sin(around), z: far * Math.sin(above) - 0.15 };
       return { eye, center: { x: 0, y: 0, z: -0.15 }, up: { x: 0, y: 0, z: 1 } };
@@ -127,7 +128,7 @@
 
     draw(run, frame) {
       const { data, layout } = fill({ data: this.figure.data, layout: this.figure.layout }, run, frame);
-      if (this.view) layout.scene.camera = this.camera();
+      if (this.view) Object.assign(layout.scene, { camera: this.camera(), dragmode: false });
       return Plotly.react(this.plot, data, { template: { layout: LOOK }, ...layout }, CONFIG);
     }
 
@@ -192,8 +193,11 @@
       this.panels = panels.filter((panel) => !(isFlat && panel.view)).map((panel) => new Panel(row, panel, this));
       controls.hidden = !this.panels.length;
       this.status = add(this, "div", { className: "says", role: "status" });
-      // JupyterLab would take these keys to move between cells.
-      this.onkeydown = (event) => OUR_KEYS.includes(event.key) && !event.shiftKey && !event.ctrlKey && event.stopPropagation();
+      // JupyterLab would take these keys for itself. It keeps Shift+Enter and the like, which run a cell.
+      this.onkeydown = (event) => {
+        const runsCell = event.key === "Enter" && (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+        if (OUR_KEYS.includes(event.key) && !runsCell) event.stopPropagation();
+      };
       this.choose();
       if (frame >= 0) this.scrubber.value = frame;
     }
@@ -241,7 +245,7 @@
         if (!this.near) return;
         const frame = this.scrubber.valueAsNumber;
         this.panels.forEach((panel) => panel.draw(this.run, frame));
-        this.status.textContent = fill(this.says, this.run, frame).join("");
+        this.status.textContent = fill(this.says, this.run, frame).map(shown).join("");
       });
     }
   }

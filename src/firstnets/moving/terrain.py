@@ -1,22 +1,24 @@
 """A landscape as a surface that turns and as a map, with runs that play on both."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from firstnets.moving import picture
-from firstnets.moving.picture import Json, Slider, now, panel, so_far
+from firstnets.moving.picture import Json, Slider, axis, now, panel, so_far
 from firstnets.plots import canvas, landscape
 from firstnets.plots.landscape import PATH_COLORS, Landscape, Paths
 
-SHADES = np.array([[255, 252, 235], [205, 224, 214], [128, 152, 178]])
-"""Red, green and blue of low, middling and high ground."""
+SHADES = LinearSegmentedColormap.from_list("ground", ["#FFFCE8", "#CBE3D4", "#93ABC6"])
 EVERY_STEP = 100
 """So many steps have a frame each. The rest of a longer run shares as many frames again."""
+SCENERY = {"showlegend": False, "hoverinfo": "skip"}
 
 
 def show(
@@ -28,16 +30,18 @@ def show(
     views: Sequence[str] = ("surface", "map"),
     levels: ArrayLike | None = None,
     view: landscape.Span = landscape.VIEW,
+    log: Sequence[float] = (),
+    step: str = "step",
     verdict: Callable[[np.ndarray, np.ndarray], str] = lambda path, heights: "",
-    log: bool = False,
     **words: Any,
 ) -> None:
     """Named paths on a ground. Of several named `grounds`, each has the path of its name.
 
-    `paths` may be a function. It gets a start, if two sliders for `starts` are given, and then a
-    value from each of the other `sliders`. `views` are any of "surface", "map" and "curve", which
-    is the height at each step, on a `log` axis or not. `verdict` words the end of a run from its
-    path and heights. `words` are the goal, title and alt text, and other options of `picture.show`.
+    `paths` may be a function. It gets a start, if there are two sliders for `starts`, and then a
+    value from each of the other `sliders`, and its paths are as long for any of these. `views` are
+    any of "surface", "map" and "curve". The curve is the height at each `step`, and `log` gives it
+    a logarithmic axis with those ticks. `verdict` is a sentence for the end of a run. `words`
+    go to `picture.show`.
     """
 
     def paths_at(*values: Any) -> dict[str, np.ndarray]:
@@ -46,45 +50,37 @@ def show(
         found = paths(*values) if callable(paths) else paths or {}
         return {name: np.asarray(path, dtype=float) for name, path in found.items()}
 
-    def run(*values: Any) -> Json:
-        columns: Json = {}
-        for i, (name, path) in enumerate(paths_at(*values).items()):
-            ground = named.get(name) or named[""]
-            later = np.geomspace(EVERY_STEP, longest, EVERY_STEP).round()
-            steps = np.unique(np.r_[:EVERY_STEP, later].clip(max=len(path) - 1)).astype(int)
-            heights = np.array([ground.f(w) for w in path[steps]])
-            columns |= {f"x{i}": path[steps, 0], f"y{i}": path[steps, 1], f"z{i}": heights}
-            ending = "It is off the map. " * (not ground.holds(path[-1:])[0]) + verdict(
-                path, heights
-            )
-            columns[f"end{i}"] = [""] * (len(steps) - 1) + [ending] if ending else [""]
-            columns["step"] = max(columns.get("step", []), steps, key=len)
-        return columns
-
     named = {"": grounds} if isinstance(grounds, Landscape) else grounds
     first = paths_at(*(slider.options[slider.index] for slider in [*starts, *sliders]))
-    longest = max([EVERY_STEP, *(len(path) - 1 for path in first.values())])
-    panels, says = (
-        [],
-        [
-            "Step ",
-            now("step"),
-        ]
-        if first
-        else [],
-    )
+    last = max(map(len, first.values()), default=1) - 1
+    later = np.geomspace(EVERY_STEP, max(last, EVERY_STEP), EVERY_STEP).round().astype(int)
+
+    def run(*values: Any) -> Json:
+        columns: Json = {"step": np.unique(np.r_[:EVERY_STEP, later].clip(max=last))}
+        for i, (name, path) in enumerate(paths_at(*values).items()):
+            ground = named.get(name) or named[""]
+            points = path[np.unique(columns["step"].clip(max=len(path) - 1))]
+            heights = np.array([ground.f(w) for w in points])
+            columns |= {f"x{i}": points[:, 0], f"y{i}": points[:, 1], f"z{i}": heights}
+            ending = "It is off the map. " * (not ground.holds(path)[-1]) + verdict(path, heights)
+            columns[f"end{i}"] = [""] * (len(points) - 1) + [ending] if ending else [""]
+        return columns
+
+    panels, says = [], [f"{step.capitalize()} ", now("step")] if first else []
     for title, ground in named.items():
         series = {i: name for i, name in enumerate(first) if title in ("", name)}
         heights = landscape.even_levels(ground.heights) if levels is None else np.asarray(levels)
         if "surface" in views:
-            panels.append(_surface(ground, heights, series, title) | {"view": view})
+            solid = _surface(ground, heights, trails(series, last, "xyz"))
+            panels.append(solid | {"title": title, "view": view})
         if "map" in views:
-            panels.append(_map(ground, heights, series, title, starts))
+            panels.append(_map(ground, heights, trails(series, last), starts) | {"title": title})
         if "curve" in views:
-            panels.append(_curve(ground, series, max(map(len, first.values())) - 1, log))
+            is_below = len(views) > 2 or np.ptp(ground.w1s) > 2 * np.ptp(ground.w2s)
+            panels.append(_curve(ground, series, axis(step, (0, last)), log) | {"strip": is_below})
         for i, name in series.items():
-            says += [f"\n{name}: at (", now(f"x{i}", 2), ", ", now(f"y{i}", 2)]
-            says += [f"), {_labels(ground)[2]} = ", now(f"z{i}", 2), ". ", now(f"end{i}")]
+            says += [f"\n{name}: at (", now(f"x{i}", 2), ", ", now(f"y{i}", 2), "), "]
+            says += [f"{_labels(ground)[2]} = ", now(f"z{i}"), ". ", now(f"end{i}")]
     still = _still(named, first, views, levels, view)
     picture.show(panels, run, [*starts, *sliders], says=says, still=still, **words)
 
@@ -94,72 +90,80 @@ def grid(w1s: Sequence[float], w2s: Sequence[float], first: Sequence[float]) -> 
     return [Slider("start w₁", w1s, first[0]), Slider("start w₂", w2s, first[1])]
 
 
-def _surface(ground: Landscape, levels: np.ndarray, series: Mapping[int, str], title: str) -> Json:
-    low, high = ground.heights.min(), ground.heights.max()
-    spans = [*_spans(ground), (low - 0.03 * (high - low), high + 0.08 * (high - low))]
+def trails(series: Mapping[int, str], steps: int, axes: str = "xy") -> list[Json]:
+    """Each numbered path so far, from the columns x0, y0 and so on, and a ball at its head."""
+    # In three dimensions, plotly draws lines thinner and markers larger.
+    kind, scale = ("scatter3d", 2) if "z" in axes else ("scatter", 1)
+    mode = "lines+markers" if steps <= landscape.MARKED_STEPS else "lines"
+    paths, balls = [], []
+    for i, name in series.items():
+        marker = {"color": PATH_COLORS[i], "symbol": picture.TRACE_MARKERS[i]}
+        path = {"type": kind, "mode": mode, "marker": marker | {"size": 5 / scale}, **SCENERY}
+        path["line"] = {"color": PATH_COLORS[i], "width": 2 * scale}
+        ball: Json = {"type": kind, "mode": "markers", "name": name, "hoverinfo": "skip"}
+        ball["marker"] = marker | {"size": 14 / scale, "line": {"color": "white", "width": 1}}
+        paths.append(path | {letter: so_far(f"{letter}{i}") for letter in axes})
+        balls.append(ball | {letter: [now(f"{letter}{i}")] for letter in axes})
+    return paths + balls
+
+
+def _surface(ground: Landscape, levels: np.ndarray, paths: list[Json]) -> Json:
+    low, high = _extremes(ground)
+    room = 0.05 * (high - low) or 1  # For a ball on the highest or lowest ground.
+    spans = [ground.w1s[[0, -1]], ground.w2s[[0, -1]], (low - room, high + room)]
     scene: Json = {"aspectmode": "manual", "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.7}}
-    for axis, label, span in zip("xyz", _labels(ground), spans, strict=True):
-        look = {"nticks": 5, "showspikes": False, "gridcolor": "#ccc", "zeroline": False}
-        scene[f"{axis}axis"] = {"title": {"text": picture.literal(label)}, "range": span, **look}
-    sheet = _sheet(ground, levels, "c") | {"type": "surface", "opacity": 0.85}
-    sheet["lighting"] = {"ambient": 0.72, "diffuse": 0.4, "specular": 0, "fresnel": 0}
-    sheet["contours"] = {axis: {"highlight": False} for axis in "xyz"}
-    lines = _contours(ground, levels, "xyz") | {"type": "scatter3d"}
-    traces = [sheet, lines, *_paths(ground, series, "xyz")]
+    look = {"nticks": 5, "tickangle": 0, "showspikes": False, "zeroline": False}
+    for letter, label, span in zip("xyz", _labels(ground), spans, strict=True):
+        scene[f"{letter}axis"] = axis(label, span, gridcolor="#ccc", **look)
+    sheet = _sheet(ground, levels) | {"type": "surface", "opacity": 0.8}
+    sheet["lighting"] = {"ambient": 0.8, "diffuse": 0.3, "specular": 0, "fresnel": 0}
+    sheet["contours"] = {letter: {"highlight": False} for letter in "xyz"}
+    traces = [sheet, _contours(ground, levels, "xyz") | {"type": "scatter3d"}, *paths]
     margin = dict.fromkeys("lrtb", 0)
-    layout = {"scene": scene | {"dragmode": False}, "margin": margin, "showlegend": False}
-    return panel(traces, title, **layout)
+    return panel(traces, scene=scene, margin=margin, font={"size": 11}, showlegend=False)
 
 
 def _map(
-    ground: Landscape,
-    levels: np.ndarray,
-    series: Mapping[int, str],
-    title: str,
-    starts: Sequence[Slider],
+    ground: Landscape, levels: np.ndarray, paths: list[Json], starts: Sequence[Slider]
 ) -> Json:
-    sheet = _sheet(ground, levels, "z") | {"type": "heatmap", "zsmooth": "fast"}
+    sheet = _sheet(ground, levels) | {"type": "heatmap", "zsmooth": "fast"}
     traces = [sheet, _contours(ground, levels, "xy")]
     if starts:
         x, y = np.reshape(np.meshgrid(*(slider.options for slider in starts)), (2, -1))
-        dots = {"mode": "markers", "marker": {"size": 4, "color": "#555"}, "hoverinfo": "skip"}
-        traces.append({"x": x, "y": y, "showlegend": False, **dots})
-    xaxis, yaxis = (
-        {"title": {"text": picture.literal(label)}, "range": span}
-        for label, span in zip(_labels(ground), _spans(ground), strict=False)
-    )
-    if 0.7 < np.ptp(ground.w1s) / np.ptp(ground.w2s) < 1.7:  # Then right angles look right.
+        dot = {"size": 4, "color": "#555"}
+        traces.append({"x": x, "y": y, "mode": "markers", "marker": dot, **SCENERY})
+    across, up, _ = _labels(ground)
+    xaxis, yaxis = axis(across, ground.w1s[[0, -1]]), axis(up, ground.w2s[[0, -1]])
+    if np.ptp(ground.w1s) > 0.75 * np.ptp(ground.w2s):  # Right angles look right, if there is room.
         yaxis["scaleanchor"] = "x"
-    traces += _paths(ground, series, "xy")
-    layout = {"xaxis": xaxis, "yaxis": yaxis, "showlegend": len(series) > 1}
-    return panel(traces, title, **layout) | {"picks": ("xaxis", "yaxis") if starts else None}
+    flat = panel(traces + paths, xaxis=xaxis, yaxis=yaxis, showlegend=len(paths) > 2)
+    return flat | {"picks": ("xaxis", "yaxis") if starts else None}
 
 
-def _curve(ground: Landscape, series: Mapping[int, str], steps: int, log: bool) -> Json:
-    span = np.array([ground.heights.min() if log else 0, 1.1 * ground.heights.max()])
-    yaxis = {"title": {"text": _labels(ground)[2]}, "range": span, "showgrid": True}
+def _curve(ground: Landscape, series: Mapping[int, str], xaxis: Json, log: Sequence[float]) -> Json:
+    yaxis = axis(
+        _labels(ground)[2], (0, 1.1 * _extremes(ground)[1]), showgrid=True, exponentformat="none"
+    )
     if log:
-        yaxis |= {"type": "log", "range": np.log10(span * [0.9, 1.2]), "dtick": 1}
+        yaxis |= {"type": "log", "range": np.log10([log[0] / 2, log[-1] * 1.5]), "tickvals": log}
     traces = [
-        {"x": so_far("step"), "y": so_far(f"z{i}"), "mode": "lines", "line": _line(i), "name": name}
+        {"x": so_far("step"), "y": so_far(f"z{i}"), "mode": "lines", "name": name}
+        | {"line": {"color": PATH_COLORS[i], "dash": picture.TRACE_DASHES[i]}}
         for i, name in series.items()
     ]
-    xaxis = {"title": {"text": "step"}, "range": (0, steps)}
-    return panel(traces, xaxis=xaxis, yaxis=yaxis, showlegend=False) | {"strip": True}
+    return panel(traces, xaxis=xaxis, yaxis=yaxis, showlegend=False)
 
 
-def _sheet(ground: Landscape, levels: np.ndarray, letter: str) -> Json:
+def _sheet(ground: Landscape, levels: np.ndarray) -> Json:
     """Shades go by the levels, so that a deep valley's floor is not all of one color."""
-    low, high = ground.heights.min(), ground.heights.max()
-    inner = levels[(low < levels) & (levels < high)]
-    stops = [0, *(inner - low) / (high - low), 1]
-    ranks = np.linspace(0, len(SHADES) - 1, len(stops))
-    colors = np.transpose([np.interp(ranks, range(len(SHADES)), part) for part in SHADES.T])
-    scale = [
-        (at, "rgb({:.0f},{:.0f},{:.0f})".format(*c)) for at, c in zip(stops, colors, strict=True)
-    ]
-    grid = {"x": ground.w1s, "y": ground.w2s, "z": ground.heights}
-    return {**grid, "colorscale": scale, "showscale": False, "hovertemplate": _hover(ground, "xyz")}
+    low, high = _extremes(ground)
+    stops = [0, *((level - low) / (high - low) for level in levels if low < level < high), 1]
+    colors = map(to_hex, SHADES(np.linspace(0, 1, len(stops))))
+    lines = zip(map(picture.literal, _labels(ground)), "xyz", strict=True)
+    hover = "<br>".join(f"{label} = %{{{letter}:.3~f}}" for label, letter in lines)
+    sheet: Json = {"x": ground.w1s, "y": ground.w2s, "z": ground.heights, "showscale": False}
+    sheet["colorscale"] = list(zip(stops, colors, strict=True))
+    return sheet | {"hovertemplate": f"{hover}<extra></extra>"}
 
 
 def _contours(ground: Landscape, levels: np.ndarray, axes: str) -> Json:
@@ -167,44 +171,22 @@ def _contours(ground: Landscape, levels: np.ndarray, axes: str) -> Json:
     tracer = contour_generator(ground.w1s, ground.w2s, ground.heights)
     lines = [(line, level) for level in levels for line in tracer.lines(level)]
     points = [(x, y, level) for line, level in lines for x, y in [*line, (np.nan, np.nan)]]
-    look = {"mode": "lines", "line": {"color": "#66717d", "width": 1}, "hoverinfo": "skip"}
-    return dict(zip(axes, np.transpose(points), strict=False)) | look | {"showlegend": False}
+    look = {"mode": "lines", "line": {"color": "#66717d", "width": 1}, **SCENERY}
+    return dict(zip(axes, np.transpose(points), strict=False)) | look
 
 
-def _paths(ground: Landscape, series: Mapping[int, str], axes: str) -> list[Json]:
-    """Each path so far, and a ball at its head."""
-    scale = 2 if "z" in axes else 1  # plotly draws thinner lines and larger markers in 3D.
-    traces = []
-    for i, name in series.items():
-        kind: Json = {"type": "scatter3d" if "z" in axes else "scatter", "name": name}
-        marker = {"color": PATH_COLORS[i], "symbol": picture.TRACE_MARKERS[i]}
-        trail = {"mode": "lines+markers", "line": _line(i) | {"width": 2 * scale}}
-        trail |= {"marker": marker | {"size": 4 / scale}, "hoverinfo": "skip"}
-        rim = {"color": "white", "width": 1}
-        ball: Json = {"marker": marker | {"size": 13 / scale, "line": rim}}
-        ball |= {"mode": "markers", "showlegend": False, "hoverinfo": "skip"}
-        traces.append(kind | trail | {axis: so_far(f"{axis}{i}") for axis in axes})
-        traces.append(kind | ball | {axis: [now(f"{axis}{i}")] for axis in axes})
-    return traces
-
-
-def _line(i: int) -> Json:
-    return {"color": PATH_COLORS[i], "dash": picture.TRACE_DASHES[i]}
-
-
-def _spans(ground: Landscape) -> list[np.ndarray]:
-    return [ground.w1s[[0, -1]], ground.w2s[[0, -1]]]
+def _extremes(ground: Landscape) -> tuple[float, float]:
+    finite = ground.heights[np.isfinite(ground.heights)]
+    return finite.min(), finite.max()
 
 
 def _labels(ground: Landscape) -> list[str]:
-    return [name.replace("$", "").replace("_1", "₁").replace("_2", "₂") for name in ground.names]
+    r"""Its names are for Matplotlib, to which `$w_1$` is a formula and `\$` a dollar sign."""
 
+    def plain(formula: re.Match[str]) -> str:
+        return formula[1].replace("_1", "₁").replace("_2", "₂")
 
-def _hover(ground: Landscape, axes: str) -> str:
-    named = zip(_labels(ground), axes, strict=True)
-    return (
-        "".join(f"{picture.literal(n)} = %{{{a}:.3~f}}<br>" for n, a in named) + "<extra></extra>"
-    )
+    return [re.sub(r"(?<!\\)\$(.+?)\$", plain, name).replace(r"\$", "$") for name in ground.names]
 
 
 def _still(

@@ -120,15 +120,11 @@ def draw_surface(
     ground: Landscape,
     paths: Paths | None = None,
     view: Span = VIEW,
-    wire: bool = False,
     mesh: int = 40,
 ) -> None:
-    """On axes made with `projection="3d"`, as a solid or a `wire` frame of `mesh` strips a side."""
+    """On axes made with `projection="3d"`, with `mesh` strips a side."""
     grid = (*np.meshgrid(ground.w1s, ground.w2s), ground.heights)
-    if wire:
-        ax.plot_wireframe(*grid, rcount=mesh // 2, ccount=mesh // 2, color="0.45", lw=0.6)
-    else:
-        ax.plot_surface(*grid, rcount=mesh, ccount=mesh, cmap="cividis", alpha=0.6, lw=0)
+    ax.plot_surface(*grid, rcount=mesh, ccount=mesh, cmap="cividis", alpha=0.6, lw=0)
     ax.computed_zorder = False  # Or the surface would hide the paths that lie on it.
     for i, (name, path) in enumerate((paths or {}).items()):
         points = np.asarray(path, dtype=float)
@@ -201,24 +197,12 @@ def contours(
 
 
 def surface(
-    ground: Landscape,
-    paths: Paths | None = None,
-    *,
-    title: str,
-    alt: str,
-    view: Span = VIEW,
-    wire: bool = False,
-) -> None:
-    fig, (ax,) = canvas.figure(size=(7.2, 4.8), subplot_kw={"projection": "3d"})
-    draw_surface(ax, ground, paths, view, wire)
-    draw_legend(fig)
-    canvas.show(fig, title, alt)
-
-
-def wireframe(
     ground: Landscape, paths: Paths | None = None, *, title: str, alt: str, view: Span = VIEW
 ) -> None:
-    surface(ground, paths, title=title, alt=alt, view=view, wire=True)
+    fig, (ax,) = canvas.figure(size=(7.2, 4.8), subplot_kw={"projection": "3d"})
+    draw_surface(ax, ground, paths, view)
+    draw_legend(fig)
+    canvas.show(fig, title, alt)
 
 
 def even_levels(heights: np.ndarray) -> np.ndarray:
