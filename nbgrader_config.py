@@ -6,11 +6,7 @@ would log it and carry on with its stock settings.
 
 c = get_config()  # noqa: F821
 
-# Yours to set: see docs/lms.md.
-# c.NbGraderAPI.timezone = "America/New_York"
-# c.LatePenalty.percent_per_day = 10
-# Where you post the zip, so that students on Colab need not upload it: see docs/instructors.md.
-# c.Handout.address = "https://example.edu/nets/firstnets-course.zip"
+# Your own settings go in course.toml, which `firstnets settings` starts.
 
 c.CourseDirectory.course_id = "firstnets"
 c.CourseDirectory.solution_directory = "solutions"

@@ -8,7 +8,7 @@ umask 022
 course=$(cd "$(dirname "$0")/.." && pwd -P)
 group=${1:-firstnets}
 prefix=$(realpath -m "${2:-/srv/firstnets}")
-handout=$course/handout/firstnets-course.zip
+for handout in "$course"/handout/*-course.zip; do :; done
 instructor=$(stat -c %U "$course")
 
 fail() { echo "$1" >&2; exit 1; }

@@ -7,25 +7,32 @@ student's work can reach it.
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
+from html import escape
 from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
 from firstnets.authoring import handout
 from firstnets.course import Course
+from firstnets.files import write_all
+from firstnets.student.edition import edition, renamed
 
 HERE = Path(__file__).resolve().parent
 
 
 def build(site: Path) -> None:
     course = Course.find(HERE)
-    course.config.Handout.clear()  # That address is of one class's zip, not of the site's.
+    # That address is of one class's zip, not of the site's.
+    settings = course.settings = replace(course.settings, address="")
     with tempfile.TemporaryDirectory() as scratch:
         pages, trees, html = (Path(scratch, name) for name in ("pages", "trees", "html"))
-        for name in ("notebooks", "release"):
-            shutil.copytree(course.root / name, pages / name)
-        shutil.copy(HERE / "index.md", pages)
-        if build_main(["-q", "-W", "-c", str(HERE), "-d", str(trees), str(pages), str(html)]):
+        home = renamed((HERE / "index.md").read_text("utf-8"), settings).encode()
+        write_all(pages, edition(course.root, settings, course.units) | {"index.md": home})
+        title = f"-Dhtml_title={escape(settings.name)}"
+        if build_main(
+            ["-q", "-W", title, "-c", str(HERE), "-d", str(trees), str(pages), str(html)]
+        ):
             sys.exit("The site was not built.")
         handout.write(course, course.units, to=html / "get" / handout.location(course).name)
         shutil.copytree(html, site, dirs_exist_ok=True)

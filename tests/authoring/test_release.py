@@ -108,26 +108,3 @@ def test_a_damaged_gradebook_gets_one_line_and_is_left_alone(course, command, wo
     assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
     assert "gradebook cannot be used" in result.output
     assert (course.root / "gradebook.db").read_text() == "not a database" * 100
-
-
-def test_the_courses_address_reaches_every_notebook_that_students_get(course, command):
-    address = "https://a.example/x.zip?a='1'&b=\"2\"\\"
-    edit(course.root / "nbgrader_config.py", "# c.Handout", f"c.Handout.address = {address!r} #")
-    command(course.root, "release")
-    handout.location(course).unlink()
-    assert command(course.root, "release", UNIT).exit_code == 0
-    alone = sorted(course.root.glob("handout/notebooks/*"))
-    assert [path.stem for path in alone] == [UNIT, f"lesson_{UNIT}"]
-    with zipfile.ZipFile(handout.location(course)) as archive:
-        files = [archive.read(name) for name in archive.namelist() if name.endswith(".ipynb")]
-    for content in [*files, *(path.read_bytes() for path in (*alone, course.release(UNIT)))]:
-        call = nbformat.reads(content.decode(), 4).cells[0].source.splitlines()[-1]
-        assert eval(call, {"fetch_course": dict}) == {"address": address}
-
-
-@pytest.mark.parametrize("setting", ["address = 'a.example/x.zip'", "url = 'https://a.example'"])
-def test_an_unusable_address_gets_one_line(course, command, setting):
-    edit(course.root / "nbgrader_config.py", "# c.Handout", f"c.Handout.{setting} #")
-    result = command(course.root, "release", UNIT)
-    assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
-    assert "c.Handout.address =" in result.output

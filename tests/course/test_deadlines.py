@@ -137,7 +137,7 @@ def test_moodles_times_come_from_its_worksheet(desk):
 def test_a_policy_is_never_applied_on_a_guessed_zone(desk):
     desk.configure(POLICY)
     download = desk.download({"HW_bo_attempt_2027-03-13-00-59-00_a.ipynb": desk.notebooks[0]})
-    assert "c.NbGraderAPI.timezone" in desk.refused("collect", "1", download)
+    assert "course.toml" in desk.refused("collect", "1", download)
 
 
 def test_a_senseless_extension_is_refused(week):

@@ -1,5 +1,3 @@
-import re
-
 import nbformat
 import numpy as np
 import pytest
@@ -8,6 +6,8 @@ from support.mistakes import run_cell
 import firstnets
 from firstnets import datasets, material
 from firstnets.checks.display import CheckFailed
+from firstnets.settings import Settings
+from firstnets.student.edition import edition
 
 
 @pytest.fixture
@@ -36,11 +36,7 @@ def test_the_deliberate_mistake_shows_what_the_real_check_says_today(cells):
     assert output.traceback == failure.value.message.splitlines()
 
 
-def test_the_map_has_every_unit_under_its_own_title_with_its_assignment(cells):
-    text = "\n".join(cell.source for cell in cells)
-    rows = re.findall(r"^\| (\d+) \| \[(.+?)\]\((\w+)\.ipynb\) \|.*\((.+)\) \|$", text, re.M)
-    assert [unit for _, _, unit, _ in rows] == material.units_in(material.RELEASE)
-    for number, title, unit, assignment in rows:
-        opening = nbformat.read(material.LESSONS / f"{unit}.ipynb", 4).cells[1].source
-        assert opening.splitlines()[0] == f"# {number}. {title}"
-        assert assignment == f"../release/{unit}/{unit}.ipynb"
+def test_the_saved_map_is_the_one_that_a_class_with_every_unit_gets(real_course):
+    name = "notebooks/00_start.ipynb"
+    derived = edition(real_course.root, Settings(), real_course.units)[name]
+    assert derived.decode() == (real_course.root / name).read_text(encoding="utf-8")

@@ -215,8 +215,8 @@ def test_the_course_comes_from_its_address_and_so_do_changed_checks(
     start, folder, site, whole_clone, command, class_zip
 ):
     course, (posted, address) = whole_clone(UNIT, "02_sigmoid_neuron"), site
-    with (course.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
-        config.write(f'c.Handout.address = "{address}/nets.zip?a=1&b=2"\n')
+    with (course.root / "course.toml").open("a", encoding="utf-8") as config:
+        config.write(f'address = "{address}/nets.zip?a=1&b=2"\n')
 
     def post():
         assert command(course.root, "release", UNIT).exit_code == 0

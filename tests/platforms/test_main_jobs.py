@@ -204,9 +204,9 @@ class TestAnInstructor:
             download.writestr("Nguyễn/aux.py", "half = 0.5")
             download.writestr(f"Zoë Đặng/{UNIT}.ipynb", strays.bytes())
 
-        room.configure('c.Handout.address = "https://example.edu/firstnets-course.zip"')
+        (room.root / "course.toml").write_text('address = "https://example.edu/nets.zip"')
         system.firstnets(room.root, "release", "01")
-        assert "example.edu" in room.course.release(UNIT).read_text(encoding="utf-8")
+        assert "example.edu" in (room.root / f"handout/notebooks/{UNIT}.ipynb").read_text("utf-8")
         system.firstnets(room.root, "collect", "01", "class.zip")
         assert (room.folder("Nguyễn") / "_aux.py").is_file()
         system.firstnets(room.root, "grade", "01")

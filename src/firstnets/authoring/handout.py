@@ -3,71 +3,62 @@
 A later unit's given code answers an earlier unit's exercises, so units wait their turn.
 """
 
-import re
+import io
+import json
 import shutil
+import time
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from firstnets.course import CONFIG, Course
-from firstnets.errors import CourseError
-from firstnets.files import LITTER, write_all
-from firstnets.notebook.fetching import addressed
+from firstnets.course import Course
+from firstnets.files import write_all, write_whole
+from firstnets.settings import FILE
+from firstnets.student.edition import edition, files_of, renamed
 
-TOP = "firstnets-course"
+ZIPS = "handout/*-course.zip"
+"""Under the course's name, or one that it had before."""
 
 
 def location(course: Course) -> Path:
-    return course.root / "handout" / f"{TOP}.zip"
+    return course.root / "handout" / f"{course.settings.zip}.zip"
 
 
-def address(course: Course) -> str:
-    """Where the instructor posts the zip, for notebooks to fetch it by themselves, or ""."""
-    for name, value in course.config.Handout.items():
-        if name != "address" or not re.fullmatch(r"(https?://[!-~]+)?", str(value)):
-            raise CourseError(
-                f"{CONFIG}: c.Handout.{name} = {value!r} cannot be used. Write "
-                f'c.Handout.address = "https://.../{TOP}.zip", as a browser copies the link.'
-            )
-    return str(course.config.Handout.get("address", ""))
-
-
-def handed_out(course: Course) -> set[str]:
-    if not zipfile.is_zipfile(location(course)):
-        return set()
-    with zipfile.ZipFile(location(course)) as archive:
-        paths = [PurePosixPath(name) for name in archive.namelist()]
-    return {path.parent.name for path in paths if path.match(f"{TOP}/release/*/*.ipynb")}
+def handed_out(course: Course) -> list[str]:
+    paths: list[PurePosixPath] = []
+    for found in filter(zipfile.is_zipfile, course.root.glob(ZIPS)):
+        with zipfile.ZipFile(found) as archive:
+            paths += map(PurePosixPath, archive.namelist())
+    held = {path.parent.name for path in paths if path.match("release/*/*.ipynb")}
+    return [unit for unit in course.units if unit in held]
 
 
 def write(course: Course, new_units: Iterable[str], to: Path | None = None) -> list[str]:
     """Add units to those in the zip, and return them all. `to` is another place for the result."""
-    root, at, to = course.root, address(course), to or location(course)
-    wanted = handed_out(course) | set(new_units)
-    units = [unit for unit in course.units if unit in wanted]
-    files = [root / "pyproject.toml", root / "LICENSE", *root.glob("notebooks/*.md")]
-    for pattern in ["src/firstnets/**/*", "data/*"]:
-        files += root.glob(pattern)
-    for unit in units:
-        for pattern in [f"notebooks/{unit}.ipynb", f"questions/{unit}.py", f"release/{unit}/**/*"]:
-            files += root.glob(pattern)
+    root, settings, to = course.root, course.settings, to or location(course)
+    units = sorted({*handed_out(course), *new_units})
+    paths = [root / "pyproject.toml", root / "LICENSE", *root.glob("data/*")]
+    paths += [*root.glob("src/firstnets/**/*"), *(root / f"questions/{u}.py" for u in units)]
+    files = files_of(root, paths) | edition(root, settings, units)
+    files["README.md"] = renamed((root / "docs/students.md").read_text("utf-8"), settings).encode()
+    files[f"src/firstnets/{FILE}"] = (
+        f"name = {json.dumps(settings.name, ensure_ascii=False)}".encode()
+    )
 
-    to.parent.mkdir(exist_ok=True)
-    alone = {}  # Colab opens one notebook at a time, so these are to post beside the zip.
-    partial = to.with_suffix(".partial")
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        archive.write(root / "docs" / "students.md", f"{TOP}/README.md")
-        for path in sorted(files):
-            inside = path.relative_to(root)
-            if path.is_dir() or any(map(LITTER.fullmatch, inside.parts)):
-                continue
-            name = f"{TOP}/{inside.as_posix()}"
-            if path.suffix == ".ipynb" and path.stem in units:
-                archive.writestr(name, notebook := addressed(path.read_bytes(), at))
-                alone["lesson_" * (inside.parts[0] == "notebooks") + path.name] = notebook
-            else:
-                archive.write(path, name)
-    partial.replace(to)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(f"{settings.zip}/{name}", time.localtime()[:6])
+            entry.external_attr = 0o100644 << 16  # A plain file that anyone may read.
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    write_whole(to, packed.getvalue())
+    for former in set(to.parent.parent.glob(ZIPS)) - {to}:
+        former.unlink()
+    alone = {  # Colab opens one notebook at a time, so these are to post beside the zip.
+        prefix + f"{unit}.ipynb": files[name]
+        for unit in units
+        for prefix, folder in [("lesson_", "notebooks"), ("", f"release/{unit}")]
+        if (name := f"{folder}/{unit}.ipynb") in files
+    }
     shutil.rmtree(to.parent / "notebooks", ignore_errors=True)
     write_all(to.parent / "notebooks", alone)
     return units

@@ -11,10 +11,9 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
-from firstnets.authoring import handout, recording
+from firstnets.authoring import recording
 from firstnets.course import Course, gradebook, masters, scores
 from firstnets.errors import CourseError
-from firstnets.notebook.fetching import addressed
 
 
 def release(course: Course, unit: str, register: bool = True, into: Path | None = None) -> None:
@@ -28,8 +27,6 @@ def release(course: Course, unit: str, register: bool = True, into: Path | None 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         shutil.copytree(course.master(unit).parent, Path(scratch, "source", unit))
         _generate(course, unit, scratch)
-        made = Path(scratch, "release", unit, f"{unit}.ipynb")
-        made.write_bytes(addressed(made.read_bytes(), handout.address(course)))
         if register:
             with gradebook.writing(course) as book:
                 scores.register(book, unit, unit, masters.blanked(course, unit))

@@ -114,7 +114,7 @@ def find(unit: str) -> UnitChecks:
     raise CourseError(
         f"The checks need {file_name(unit)}, which is missing or damaged. Get it again from where "
         "you got this assignment, and put it beside the notebook. On Colab, put the latest "
-        "firstnets-course.zip there instead, and restart the session."
+        "zip of the course there instead, and restart the session."
     )
 
 

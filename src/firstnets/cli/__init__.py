@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from firstnets.cli import authoring, grading, lms, marking, quiz, reports, student
+from firstnets.cli import authoring, course, grading, lms, marking, quiz, reports, student
 from firstnets.errors import CourseError
 
 
@@ -43,5 +43,6 @@ for command in (
     *(student.learn, student.check, authoring.release, authoring.generate, lms.deadline),
     *(lms.collect, grading.grade, marking.mark, reports.feedback, reports.report),
     *(reports.copies, lms.export, quiz.quiz, lms.demo),
+    course.settings,
 ):
     main.add_command(command)

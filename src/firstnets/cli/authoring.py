@@ -3,23 +3,30 @@
 import click
 
 from firstnets.cli.finding import find
+from firstnets.errors import CourseError
 
 
 @click.command()
 @click.argument("units", nargs=-1, metavar="[UNIT]...")
-def release(units: tuple[str, ...]) -> None:
+@click.option("--all", "everything", is_flag=True, help="Every unit of the course.")
+def release(units: tuple[str, ...], everything: bool) -> None:
     """Make student versions, register them, and zip them up.
 
-    Without a UNIT, all of them. The zip holds these units and those that it held before.
+    The zip holds these units and those that it held before. Without a UNIT, those are made afresh.
     """
     from firstnets.authoring import handout
     from firstnets.authoring.release import release
 
     course, chosen = find(*units)
-    for unit in chosen or course.units:
+    if not (chosen := course.units if everything else chosen or handout.handed_out(course)):
+        raise CourseError(
+            "Nothing has been handed out yet. Name the units, as in `firstnets release 00 01`, or "
+            "hand out the whole course with --all."
+        )
+    for unit in chosen:
         release(course, unit)
         click.echo(f"Released {unit}")
-    held = handout.write(course, chosen or course.units)
+    held = handout.write(course, chosen)
     click.echo(f"Give students {handout.location(course)}\nIt holds {', '.join(held)}")
     click.echo("For those on Colab, also post the files in handout/notebooks.")
 

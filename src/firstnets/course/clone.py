@@ -14,8 +14,10 @@ from firstnets.checks import recorded
 from firstnets.errors import CourseError
 from firstnets.files import LITTER
 from firstnets.material import find_unit, units_in
+from firstnets.settings import FILE, Settings, read_settings
 
 CONFIG = "nbgrader_config.py"
+LATE_PENALTY = "firstnets.plugins.grades.LatePenalty"
 TIMESTAMP = "timestamp.txt"
 
 
@@ -55,8 +57,21 @@ class Course:
             raise CourseError(f"{self.root / CONFIG} cannot be read: {error}") from error
         for name in re.findall(r"'(firstnets\.(?!plugins\.)[\w.]+)'", str(config)):
             raise CourseError(f"{CONFIG} names {name}, which has moved. See CHANGELOG.md.")
+        for name in config.Handout:
+            raise CourseError(f"c.Handout.{name} in {CONFIG} belongs in {FILE}, as {name}.")
+        theirs = [("LatePenalty", *setting) for setting in self.settings.late.items()]
+        theirs += [("AssignLatePenalties", "plugin_class", LATE_PENALTY)] * bool(theirs)
+        for section, name, value in [*theirs, ("NbGraderAPI", "timezone", self.settings.timezone)]:
+            if value != "" and config[section].setdefault(name, value) != value:
+                raise CourseError(
+                    f"c.{section}.{name} in {CONFIG} disagrees with {FILE}. Drop one."
+                )
         config.CourseDirectory.root = str(self.root)
         return config
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.root / FILE)
 
     @cached_property
     def directory(self) -> CourseDirectory:
@@ -64,10 +79,12 @@ class Course:
 
     @property
     def units(self) -> list[str]:
-        return units_in(self.root / "source")
+        return self.settings.units_among(self.root / "source")
 
     def unit(self, typed: str) -> str:
-        return find_unit(typed, self.units)
+        if (unit := find_unit(typed, units_in(self.root / "source"))) not in self.units:
+            raise CourseError(f"{unit} is not in this course. Add it to the units in {FILE}.")
+        return unit
 
     def master(self, unit: str) -> Path:
         return self.root / "source" / unit / f"{unit}.ipynb"

@@ -12,7 +12,7 @@ from traitlets.config import Config
 from firstnets.errors import CourseError
 from firstnets.files import decode
 
-SET_THE_ZONE = 'set c.NbGraderAPI.timezone = "America/New_York", or yours, in nbgrader_config.py'
+SET_THE_ZONE = 'set timezone = "America/New_York", or yours, in course.toml'
 EXAMPLE = '"2027-03-12 23:59 America/New_York"'
 _HALF = r"\s*[ap]\.?m\b\.?"
 _WHEN = re.compile(
@@ -27,7 +27,7 @@ def course_zone(config: Config) -> tzinfo | None:
     try:
         return zone_named(str(name)) if name else None
     except CourseError as error:
-        raise CourseError(f"c.NbGraderAPI.timezone in nbgrader_config.py: {error}") from error
+        raise CourseError(f"The timezone in course.toml or nbgrader_config.py: {error}") from error
 
 
 def zone_named(name: str) -> tzinfo:

@@ -121,6 +121,7 @@ class Pile:
     def _page(self, answers: list[dict[str, Any]], **how: Any) -> str:
         questions = [self._question(scheme) for scheme in self.ledger.schemes.values()]
         data = {"course": self.ledger.id, "unit": self.unit, "questions": questions}
+        data["name"] = self.course.settings.name
         template = PAGES.get_template("marking.html")
         return template.render(data=data | how | {"answers": answers}, nonce=secrets.token_hex(16))
 

@@ -53,7 +53,8 @@ class FetchAssignment(Root, default.ExchangeFetchAssignment):
         super().do_copy(src, dest)
         if (folder / workspace.LEDGER).is_file():
             for path in set(Path(dest).glob("*.ipynb")) - theirs:
-                write_whole(path, workspace.relinked(path, workspace.lesson_prefix(folder)))
+                prefix = workspace.lesson_prefix(folder)
+                write_whole(path, workspace.relinked(path, path.read_bytes(), prefix))
 
 
 class Submit(Root, default.ExchangeSubmit):
@@ -71,6 +72,7 @@ class Collect(Root, default.ExchangeCollect):
 
     def init_src(self) -> None:
         folders, unit = self.coursedir, self.coursedir.assignment_id
+        self.course = Course.of(self)
         inbound = Path(self.root, folders.course_id, "inbound")
         if not os.access(inbound, os.R_OK | os.X_OK):
             self.fail(f"{inbound} cannot be read. Release {unit} first, as the same user.")
@@ -97,11 +99,11 @@ class Collect(Root, default.ExchangeCollect):
 
     def claimed(self, text: bytes) -> datetime | None:
         with suppress(CourseError):  # As in the hour that the clocks repeat. The files still tell.
-            return times.read_timestamp(text, self.config)
+            return times.read_timestamp(text, self.course.config)
         return None
 
     def copy_files(self) -> None:
-        course, unit = Course.of(self), self.coursedir.assignment_id
+        course, unit = self.course, self.coursedir.assignment_id
         self.due = gradebook.read(course, unit).due if self.before_duedate else None
         self.log.info("Students who have handed in %s: %d", unit, len(self.attempts))
         for student in sorted(self.attempts):

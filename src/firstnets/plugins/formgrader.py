@@ -24,6 +24,7 @@ from firstnets.course import TIMESTAMP, Course, deadlines, gradebook, times
 from firstnets.course.standings import Standing, standings
 from firstnets.errors import CourseError
 from firstnets.grading import drawing
+from firstnets.material import units_in
 
 Row = dict[str, Any]
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -32,9 +33,10 @@ SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 class Tables(NbGraderAPI):
     """One is made for each request. An assignment that is not a unit is left to nbgrader."""
 
-    @cached_property
-    def course(self) -> Course:
-        return Course.of(self)
+    def __init__(self, *parts: Any, **options: Any) -> None:
+        super().__init__(*parts, **options)
+        self.course = Course.of(self)
+        self.timezone: str = self.course.settings.timezone or self.timezone
 
     @cached_property
     def units(self) -> list[str]:
@@ -61,7 +63,8 @@ class Tables(NbGraderAPI):
         return row
 
     def get_source_assignments(self) -> set[str]:  # nbgrader's fails on brackets in a path.
-        return super().get_source_assignments() | set(self.units)
+        left_out = units_in(self.course.root / "source") if self.units else []
+        return super().get_source_assignments().difference(left_out) | set(self.units)
 
     def get_submitted_students(self, unit: str) -> set[str]:
         return super().get_submitted_students(unit) | set(self.course.students(unit))
@@ -144,7 +147,10 @@ class Ours(base.BaseApiHandler):
     @cached_property
     def api(self) -> Tables:
         self.coursedir.parent.load_config_file()
-        return Tables(self.coursedir, self.authenticator, parent=self.coursedir.parent)
+        try:
+            return Tables(self.coursedir, self.authenticator, parent=self.coursedir.parent)
+        except CourseError as error:
+            raise web.HTTPError(500, "%s", error) from error
 
 
 class Students(Ours):

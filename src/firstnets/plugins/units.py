@@ -8,6 +8,7 @@ from nbgrader.converters import NbGraderException
 
 from firstnets.course import Course
 from firstnets.errors import CourseError
+from firstnets.material import units_in
 
 
 class TakesUnits:
@@ -25,8 +26,11 @@ class TakesUnits:
         app = self.parent
         self.course = Course.of(app)
         try:
-            units = [u for u in self.course.units if fnmatchcase(u, app.coursedir.assignment_id)]
-            problems = list(filter(None, map(self.take, units)))
+            asked, found = app.coursedir.assignment_id, units_in(self.course.root / "source")
+            units = [unit for unit in found if fnmatchcase(unit, asked)]
+            # One that the instructor has left out is skipped, or refused if asked for by name.
+            ours = [self.course.unit(u) for u in units if u == asked or u in self.course.units]
+            problems = list(filter(None, map(self.take, ours)))
         except CourseError as error:
             problems = [str(error)]
         for problem in problems:

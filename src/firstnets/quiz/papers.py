@@ -10,6 +10,7 @@ from firstnets import bank
 from firstnets.bank import Kind, Question
 from firstnets.bank.question import as_text
 from firstnets.errors import CourseError
+from firstnets.settings import NAME
 
 TRIES = 12
 
@@ -24,6 +25,7 @@ class Quiz(NamedTuple):
     title: str
     kinds: list[Kind]
     papers: list[Paper]
+    course: str = NAME
 
 
 def offered(folder: Path, units: list[str], only: Sequence[str]) -> list[Kind]:

@@ -52,6 +52,7 @@ class Feedback:
             raise CourseError(f"{student} has no score to give feedback on: {reason}")
         drawing.finish(self.course, self.unit, [student])
         return TEMPLATES.get_template("feedback.html").render(
+            course_name=self.course.settings.name,
             title=self.title,
             standing=standing,
             person=self.people[student],

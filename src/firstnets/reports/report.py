@@ -24,6 +24,7 @@ def write(course: Course, unit: str) -> Path:
     except CourseError as cause:  # Such as a fault in the key, which the rest does not need.
         alike = str(cause)
     page = TEMPLATES.get_template("report.html").render(
+        course_name=course.settings.name,
         unit=unit,
         written=times.shown(datetime.now(UTC), times.course_zone(course.config)),
         title=released(course, unit)[0],

@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 from firstnets.errors import CourseError
 from firstnets.files import write_whole
-from firstnets.material import units_in
+from firstnets.material import ROOT, units_in
 from firstnets.notebook.cells import grade_id, is_answer, is_marked_by_hand
+from firstnets.settings import FILE, IN_THE_ZIP, read_settings
+from firstnets.student.edition import renamed
 from firstnets.student.saved import NoAssignment, identify
 from firstnets.student.workspace import lesson_prefix
 
@@ -54,7 +56,8 @@ def write(folder: Path) -> None:
         now=time.strftime("%d %B at %H:%M %Z"),
         rows="\n".join(f"| {unit} | {links[unit]} | {states[unit]} |" for unit in paths),
     )
-    write_whole(folder / PAGE, text.encode())
+    settings = read_settings(IN_THE_ZIP if IN_THE_ZIP.exists() else ROOT / FILE)
+    write_whole(folder / PAGE, renamed(text, settings).encode())
 
 
 def _state(path: Path) -> str:

@@ -12,6 +12,8 @@ from firstnets import material
 from firstnets.errors import CourseError
 from firstnets.files import write_whole
 from firstnets.notebook.cells import role
+from firstnets.settings import FILE, read_settings
+from firstnets.student.edition import LINK, edition, files_of
 
 DEFAULT = "~/firstnets-work"
 LEDGER = ".firstnets.json"
@@ -37,17 +39,19 @@ def update(folder: Path, course: Path = material.ROOT) -> Changes:
     changes = Changes()
     for name, content in _files(course, lesson_prefix(folder)):
         new, present = _digest(content), None
+        # Links come alive as units are handed out. That alone is no news to one who has edited.
+        gist = _digest(re.sub(LINK.pattern.encode(), rb"\1", content))
         if (folder / name).exists():
             present = _digest((folder / name).read_bytes())
         if present != new and present in (None, supplied.get(name)):
             write_whole(folder / name, content)
             changes.written.append(name)
-        elif present != new and supplied.get(name) != new:
+        elif present != new and supplied.get(name) != new and supplied.get(f"{name}#") != gist:
             aside = f"updates/{new[:8]}/{name}"
             if not (folder / aside).exists():
                 write_whole(folder / aside, content)
             changes.set_aside.append((name, aside))
-        supplied[name] = new
+        supplied |= {name: new, f"{name}#": gist}
     write_whole(folder / LEDGER, json.dumps(supplied, indent=1).encode())
     return changes
 
@@ -61,11 +65,11 @@ def lesson_prefix(folder: Path) -> str:
     return "" if is_old else "lesson_"
 
 
-def relinked(path: Path, prefix: str) -> bytes:
+def relinked(path: Path, content: bytes, prefix: str) -> bytes:
     """A file of the course, with its links as they are in a student's folder."""
     if path.suffix not in (".ipynb", ".md"):
-        return path.read_bytes()
-    text = path.read_text("utf-8").replace("../release/", "../assignments/")
+        return content
+    text = content.decode().replace("../release/", "../assignments/")
     text = text.replace("../notebooks/", "../lessons/")
     before = r"\]\(" if path.parent.name == "notebooks" else r"\.\./lessons/"
     text = re.sub(rf"{before}(?=\d[^/)]*\.ipynb)", rf"\g<0>{prefix}", text)
@@ -79,12 +83,17 @@ def relinked(path: Path, prefix: str) -> bytes:
 
 
 def _files(course: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
-    for theirs, ours in [("notebooks", "lessons"), ("release", "assignments")]:
-        for path in sorted((course / theirs).rglob("*")):
-            inside = path.relative_to(course / theirs)
-            if path.is_file() and not any(part.startswith((".", "__")) for part in inside.parts):
-                is_lesson = path.match("notebooks/[0-9]*.ipynb")
-                yield f"{ours}/{prefix * is_lesson}{inside.as_posix()}", relinked(path, prefix)
+    if (course / FILE).is_file():  # An instructor's clone. Their zip has been fitted already.
+        settings = read_settings(course / FILE)
+        files = edition(course, settings, settings.units_among(course / "source"))
+    else:
+        files = files_of(course, [*course.glob("notebooks/**/*"), *course.glob("release/**/*")])
+    for name, content in files.items():
+        top, _, inside = name.partition("/")
+        if not re.search(r"/(\.|__)", name):
+            folder = "lessons" if top == "notebooks" else "assignments"
+            start = prefix * Path(name).match("notebooks/[0-9]*.ipynb")
+            yield f"{folder}/{start}{inside}", relinked(Path(name), content, prefix)
 
 
 def _digest(content: bytes) -> str:
