@@ -5,6 +5,7 @@ import math
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,14 @@ class Settings:
         """Its name without `.zip`. One that ended in a number would be taken for a version."""
         letters = re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", self.name).lower())
         return f"{letters[:30]}-course" if letters else ZIP
+
+    def for_nbgrader(self) -> Iterator[tuple[str, str, object]]:
+        """The section, name and value of each in nbgrader's configuration."""
+        if self.timezone:
+            yield "NbGraderAPI", "timezone", self.timezone
+        for name, value in self.late.items():
+            yield "AssignLatePenalties", "plugin_class", "firstnets.plugins.grades.LatePenalty"
+            yield "LatePenalty", name, value
 
     def units_among(self, folder: Path) -> list[str]:
         """The course's units, of those in a folder shaped like `source/`."""

@@ -17,7 +17,6 @@ from firstnets.material import find_unit, units_in
 from firstnets.settings import FILE, Settings, read_settings
 
 CONFIG = "nbgrader_config.py"
-LATE_PENALTY = "firstnets.plugins.grades.LatePenalty"
 TIMESTAMP = "timestamp.txt"
 
 
@@ -59,13 +58,9 @@ class Course:
             raise CourseError(f"{CONFIG} names {name}, which has moved. See CHANGELOG.md.")
         for name in config.Handout:
             raise CourseError(f"c.Handout.{name} in {CONFIG} belongs in {FILE}, as {name}.")
-        theirs = [("LatePenalty", *setting) for setting in self.settings.late.items()]
-        theirs += [("AssignLatePenalties", "plugin_class", LATE_PENALTY)] * bool(theirs)
-        for section, name, value in [*theirs, ("NbGraderAPI", "timezone", self.settings.timezone)]:
-            if value != "" and config[section].setdefault(name, value) != value:
-                raise CourseError(
-                    f"c.{section}.{name} in {CONFIG} disagrees with {FILE}. Drop one."
-                )
+        for section, name, value in self.settings.for_nbgrader():
+            if config[section].setdefault(name, value) != value:
+                raise CourseError(f"c.{section}.{name} in {CONFIG} contradicts {FILE}. Remove one.")
         config.CourseDirectory.root = str(self.root)
         return config
 

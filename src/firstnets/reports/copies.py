@@ -41,7 +41,11 @@ def write(course: Course, unit: str, standings: list[Standing]) -> Comparison:
     unread = [student for student, work in works.items() if work is None]
     findings = find([work for work in works.values() if work], reader.solution)
     page = TEMPLATES.get_template("copies.html").render(
-        title=released(course, unit)[0], people=people, findings=findings, unread=unread
+        course_name=course.settings.name,
+        title=released(course, unit)[0],
+        people=people,
+        findings=findings,
+        unread=unread,
     )
     path = course.root / "reports" / f"{unit}.copies.html"
     write_whole(path, page.encode(errors="replace"))
