@@ -21,6 +21,7 @@ from firstnets import material
 from firstnets.authoring import handout
 from firstnets.authoring.variants import handed_in, variants
 from firstnets.course import masters
+from firstnets.live import WIDGET
 
 pytestmark = pytest.mark.colab
 
@@ -65,23 +66,32 @@ class Kernel:
             if cell.cell_type == "code":
                 cell.outputs = self.run(cell.source)
 
-    def move(self, slider):
-        """Drag a slider to its far end, and give the pictures that come back."""
-        state = self.widgets[slider]
-        if "index" in state:
-            key, ends = "index", (0, len(state["_options_labels"]) - 1)
-        else:
-            key, ends = "value", (state["min"], state["max"])
-        update = {"method": "update", "state": {key: ends[state[key] == ends[0]]}}
-        message = self.client.session.msg("comm_msg", {"comm_id": slider, "data": update})
+    def change(self, widget, **state):
+        """Change a widget as a browser does, and give what comes back."""
+        update = {"method": "update", "state": state}
+        message = self.client.session.msg("comm_msg", {"comm_id": widget, "data": update})
         self.client.shell_channel.send(message)
         replies = []
         while True:
             reply = self.client.get_iopub_msg(timeout=120)["content"]
             if reply.get("execution_state") == "idle":
-                return [each for each in replies if "data:image/png" in each]
+                return "".join(replies)
             assert "traceback" not in reply, reply
             replies.append(str(reply))
+
+    def first_control(self, view):
+        """The first widget in the second row of an explorer or of practice."""
+        row = self.widgets[view["model_id"]]["children"][1].removeprefix("IPY_MODEL_")
+        return self.widgets[row]["children"][0].removeprefix("IPY_MODEL_")
+
+    def move(self, slider):
+        """Drag a slider to its far end, and give what comes back."""
+        state = self.widgets[slider]
+        if "index" in state:
+            key, ends = "index", (0, len(state["_options_labels"]) - 1)
+        else:
+            key, ends = "value", (state["min"], state["max"])
+        return self.change(slider, **{key: ends[state[key] == ends[0]]})
 
 
 def text(outputs):
@@ -130,15 +140,18 @@ def site(tmp_path):
         server.shutdown()
 
 
-def require_working_explorers(kernel, notebook):
+def require_working_widgets(kernel, notebook):
     views = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
-    for view in filter(None, (v.get("application/vnd.jupyter.widget-view+json") for v in views)):
-        panel = kernel.widgets[view["model_id"]]["children"][1].removeprefix("IPY_MODEL_")
-        assert kernel.move(kernel.widgets[panel]["children"][0].removeprefix("IPY_MODEL_"))
+    for view in filter(lambda parts: WIDGET in parts, views):
+        control = kernel.first_control(view[WIDGET])
+        if view["text/plain"].startswith("Practice."):
+            assert "Answer:" in kernel.change(control, value="?")
+        else:
+            assert "data:image/png" in kernel.move(control)
 
 
 @pytest.mark.parametrize("unit", UNITS)
-def test_a_lesson_prints_what_its_prose_quotes_and_its_explorers_move(start, class_zip, unit):
+def test_a_lesson_prints_what_its_prose_quotes_and_its_widgets_answer(start, class_zip, unit):
     stored, lesson = (masters.read(material.LESSONS / f"{unit}.ipynb") for _ in range(2))
     kernel = start([class_zip])
     kernel.run_all(lesson)
@@ -146,8 +159,9 @@ def test_a_lesson_prints_what_its_prose_quotes_and_its_explorers_move(start, cla
     for old, new in zip(stored.cells[1:], lesson.cells[1:], strict=True):
         assert text(new.get("outputs", [])) == text(old.get("outputs", [])), new.source
         assert str(new).count("'image/png'") == str(old).count("'image/png'"), new.source
-    assert str(lesson).count("widget-view") == str(stored).count("Explorer. Goal")
-    require_working_explorers(kernel, lesson)
+    wanted = str(stored).count("Explorer. Goal") + str(stored).count("'Practice. ")
+    assert str(lesson).count(WIDGET) == wanted
+    require_working_widgets(kernel, lesson)
 
 
 @pytest.mark.parametrize("unit", UNITS)
@@ -159,7 +173,7 @@ def test_a_solved_assignment_passes_every_check(start, folder, class_zip, real_c
     assert not text(out for out in outputs if "ename" in out or out.get("name") == "stderr")
     count = len(real_course.exercises(unit))
     assert f"{count} of {count} checks pass" in text(work.cells[-1].outputs)
-    require_working_explorers(kernel, work)
+    require_working_widgets(kernel, work)
 
 
 def test_a_student_errs_takes_a_hint_comes_back_and_is_graded(start, class_zip, room):

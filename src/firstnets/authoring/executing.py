@@ -9,8 +9,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from firstnets.errors import CourseError
-
-WIDGET = "application/vnd.jupyter.widget-view+json"
+from firstnets.live import WIDGET
 
 
 def stamp(notebook: NotebookNode) -> str:

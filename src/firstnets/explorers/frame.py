@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from firstnets import live
 from firstnets.plots import canvas
 from firstnets.wording import ASLEEP
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
 LOOK = {"style": {"description_width": "7.5em"}, "layout": {"width": "390px"}}
 # Hides the sliders, and ipywidgets' red icons, when the kernel has restarted or been shut down.
 STYLE = """<style>.explorer::before, .explorer .jupyter-widgets::before,
@@ -66,8 +66,6 @@ def explore(
     # The goal is outside the widget, so that it stays with the still picture.
     caption = f"<p><b>Goal:</b> {html.escape(goal)}<br><small>{ASLEEP}</small></p>"
     display({"text/html": caption, "text/plain": f"Goal: {goal} {ASLEEP}"}, raw=True)
-    # Written out, since Colab's ipywidgets 7 has no method that gives it.
-    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
-    live = {WIDGET: view, "text/plain": f"Explorer. Goal: {goal} {state}"}
-    canvas.publish(still, round(size[0] * canvas.SCREEN_DPI), alt, live)
+    parts = live.view(box) | {"text/plain": f"Explorer. Goal: {goal} {state}"}
+    canvas.publish(still, round(size[0] * canvas.SCREEN_DPI), alt, parts)
     return box
