@@ -45,9 +45,10 @@ def test_a_resit_a_wider_exam_and_another_course_have_fresh_numbers(quiz, course
     assert len({each.page("papers.html").header.text[-6:] for each in made}) == 4
 
 
-def test_neighbors_have_different_answers_even_where_few_are_possible(quiz):
-    for one, other in pairwise(quiz(2, "--only", "few", "--only", "largest", versions=60).answers):
-        assert one[0] != other[0] and one[1] != other[1]
+def test_neighbors_have_different_numbers_and_their_choices_tell_nothing(quiz):
+    pairs = list(pairwise(quiz(2, "--only", "few", "--only", "largest", versions=200).answers))
+    assert all(one[0] != other[0] for one, other in pairs)
+    assert 0.1 < sum(one[1] == other[1] for one, other in pairs) / len(pairs) < 0.55
 
 
 def test_the_key_has_the_answer_to_each_paper_and_the_paper_has_none(quiz):

@@ -73,12 +73,10 @@ def _versions(kind: Kind, versions: int, rng: Random) -> list[Question]:
 
 
 def _likeness(question: Question, before: list[Question]) -> list[bool]:
-    """Each way in which copying from the versions before would pay, the worst first."""
-    if not (question.choices and before and before[-1].choices):
-        return [question.answer == other.answer for other in reversed(before[-2:])]
-    # Choices are few, so to avoid two neighbors' would nearly give the answer away.
-    places = [each.choices.index(each.answer) for each in (question, before[-1])]
-    return [places[0] == places[1], question.answer == before[-1].answer]
+    """Whether copying from each of the two versions before would pay, the nearer first."""
+    if question.choices:  # They are few, so to avoid a neighbor's would hint at the right one.
+        return []
+    return [question.answer == other.answer for other in reversed(before[-2:])]
 
 
 def _digest(text: str) -> str:
