@@ -132,7 +132,7 @@ def test_a_unit_without_questions_gets_one_line():
 
 
 def test_the_kind_in_the_manual_works_as_written(real_course, tmp_path):
-    manual = (real_course.root / "docs/practice.md").read_text(encoding="utf-8")
+    manual = (real_course.root / "docs/quizzes.md").read_text(encoding="utf-8")
     (tmp_path / "mine.py").write_text(manual.split("```python")[-1].split("```")[0], "utf-8")
     [kind] = bank.kinds("mine", tmp_path)
     question = kind.draw(Random(0), for_quiz=True)

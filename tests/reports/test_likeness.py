@@ -60,7 +60,7 @@ def disguised():
 
 
 @pytest.mark.parametrize(("unit", "name"), list(disguised()))
-def test_a_disguised_copy_of_only_the_code_or_only_the_words_is_found(unit, name):
+def test_a_disguised_copy_is_found_even_of_only_the_code_or_only_the_words(unit, name):
     copy = CLASSES[unit]["copied"][name]
     expected = ["x"] if copy["of"] == "solution" else [copy["of"], "x"]
     assert found(unit, CLASSES[unit]["alone"] | {"x": copy}) == [expected]
