@@ -91,7 +91,7 @@ class Survey:
         if ours.kind != "code":  # Either it is alike as a whole, or a long stretch is the same.
             runs = groupby(ours.unusual, lambda trait: trait in worth)
             longest = max(sum(worth[trait] for trait in run) for same, run in runs if same)
-            bits = max(0, 0.55 * trust * (amount - 10), longest / 2 - 8)
+            bits = max(0, 0.55 * trust * (amount - 10), longest / 2 - 6)
             # Words that nobody else chose say more, the more students there were to choose them.
             return Match(ours, theirs, bits * max(1, math.log(len(self.works), 16)), False)
 
