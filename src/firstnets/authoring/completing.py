@@ -19,10 +19,12 @@ from firstnets.authoring.outline import (
     CALL,
     HEADING,
     HIDDEN,
+    MARKER,
     Section,
     assign,
     assign_roles,
     sections,
+    spelt_right,
 )
 from firstnets.course import Course, masters
 from firstnets.errors import CourseError
@@ -52,7 +54,7 @@ def update(course: Course, unit: str, edited: NotebookNode | None = None) -> Non
     master, dropped = complete(edited or saved or v4.new_notebook(), unit)
     log = logging.getLogger(__name__)
     for name, notebook in dropped.items():  # First, so that no failure can lose them.
-        save(notebook, course.root / "dropped" / unit / f"{name}.ipynb")
+        save(notebook, dropping.location(course, unit, name))
         log.warning("Dropped %s. To bring it back: firstnets new %s %s", name, unit, name)
     if master != saved:
         save(master, path)
@@ -70,6 +72,7 @@ def complete(master: NotebookNode, unit: str) -> Completed:
     cells, master.nbformat_minor = master.cells, max(master.nbformat_minor, 5)
     for number, cell in enumerate(cells):
         cell.setdefault("id", f"cell-{number}")
+        cell.source = MARKER.sub(spelt_right, cell.source)
     try:
         _mention_by_name(cells)
         dropped = dropping.take_out(cells)
@@ -106,8 +109,7 @@ def bare(master: NotebookNode, unit: str) -> NotebookNode:
 def ready_made(name: str, /, **words: str) -> NotebookNode:
     """One of the cells in texts.toml."""
     [(kind, text)] = TEXTS[name].items()
-    for word, value in words.items():
-        text = text.replace(word.upper(), value)
+    text = re.sub(r"\b[A-Z]+\b", lambda word: words.get(word[0].lower(), word[0]), text)
     cell = getattr(v4, f"new_{kind}_cell")(text.strip(), id=name)
     if name == "fetch":
         cell.metadata.update(cellView="form", jupyter={"source_hidden": True}, tags=["remove-cell"])
@@ -139,8 +141,7 @@ def _add_checks(section: Section, unit: str) -> None:
     """Only the unit, the name and the stand-in are rewritten in a cell that is there already."""
     name, cells, [answer] = section.name, section.cells, section.answers
     tests = list(filter(is_test, cells))
-    is_plain_nbgrader = tests or role(answer)["grade"]
-    if is_plain_nbgrader and not any(CALL.search(cell.source) for cell in tests):
+    if section.is_plain:
         return
     for part, call, after in [("check", "check", answer), ("hints", "hint", None)]:
         if not any(f"firstnets.{call}(" in cell.source for cell in tests):

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from firstnets.checks.advice import GENERAL
@@ -34,15 +35,18 @@ class Key:
 def read(course: Course, unit: str) -> dict[str, Key]:
     """A table for an exercise that the master lacks is ignored, as it may have been dropped."""
     path, master = course.key(unit), masters.read(course.master(unit))
-    try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise CourseError(f"{path} is not valid TOML: {error}") from error
-    answers = masters.answers(master)
+    tables, answers = tables_in(path), masters.answers(master)
     checked = {e.name: answers[e.name] for e in masters.exercises(master, unit) if e.tests}
     for name in sorted(checked.keys() - tables.keys()):
         raise CourseError(f"{path} needs a table [{name}], with `cases` unless it is a prediction.")
     return {name: _key(f"{path}, [{name}]", tables[name], name, checked[name]) for name in checked}
+
+
+def tables_in(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise CourseError(f"{path} is not valid TOML: {error}") from error
 
 
 def _key(where: str, table: dict[str, Any], exercise: str, answer: str) -> Key:

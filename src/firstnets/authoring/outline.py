@@ -11,10 +11,12 @@ from firstnets.notebook import code
 from firstnets.notebook.cells import grade_id, is_answer, is_code, role
 
 HEADING = re.compile(
-    r"^(?P<level>#+) Exercise(?: (?P<number>\d+(?:\.\d+)*[a-z]?|[A-Z])\b|(?=:| \())(?P<title>.*?)"
-    r"(?: \((?:(?P<points>\d*\.?\d+) points?|(?P<fate>dropped|given))\))?[ \t]*$",
-    re.MULTILINE,
+    r"^(?P<level>#+) +Exercise(?: +(?P<number>\d+(?:\.\d+)*[a-z]?|(?-i:[A-Z]))\b|(?= *[:(]))"
+    r"(?P<title>.*?)(?: *\((?P<points>\d*\.?\d+) *(?:point|pt|mark)s?\))?[ \t]*$",
+    re.MULTILINE | re.IGNORECASE,
 )
+FATE = re.compile(r" *\((?:[\d.]+ points?, )?(dropped|given)\)", re.IGNORECASE)
+MARKER = re.compile(r"(?im)^([ \t]*)[#=]+ *(begin|end) (solution|hidden tests|mark scheme)[ \t=]*$")
 HIDDEN = re.compile(r"^### BEGIN HIDDEN TESTS\n(.*?)\n?### END HIDDEN TESTS", re.M | re.DOTALL)
 CALL = re.compile(r'firstnets\.(?:check|hint|hidden_test)\(\s*"(?P<unit>.*?)",\s*"(?P<name>\w+)"')
 TEST = """### BEGIN HIDDEN TESTS
@@ -39,19 +41,26 @@ class Section:
         return [c for c in self.cells if is_answer(c) or "### BEGIN SOLUTION" in c.source]
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is graded by hand or by tests that use nothing of ours."""
+        graded = [cell for cell in self.cells if role(cell).get("grade")]
+        return bool(graded) and not any(CALL.search(cell.source) for cell in graded)
+
+    @property
     def name(self) -> str:
         """The answer's id, or the last name that it defines if it is new or has been renamed."""
         cell = next(iter(self.answers), self.cells[0])
         known = grade_id(cell).removesuffix("-task")
         defined = code.names(cell.source).defined if is_code(cell) else frozenset()
-        if known in defined or (known and not any(CALL.search(c.source) for c in self.cells)):
+        if known in defined or (known and self.is_plain):
             return known
         found = [n for n in re.findall(r"(?m)^(?:def |class )?(\w+)", cell.source) if n in defined]
-        words = "_".join(re.findall(r"[a-z0-9]+", self.heading["title"].lower())[:5])
+        words = "_".join(re.findall(r"[a-z0-9]+", FATE.sub("", self.heading["title"]).lower())[:5])
         return found[-1] if found else known or words or "written"
 
     def head(self, number: str, points: str = "") -> None:
-        heading = f"{self.heading['level']} Exercise{number}{self.heading['title']}{points}"
+        title = FATE.sub("", self.heading["title"])
+        heading = f"{self.heading['level']} Exercise{number}{title}{points}"
         self.cells[0].source = HEADING.sub(lambda _: heading, self.cells[0].source, count=1)
 
 
@@ -65,6 +74,12 @@ def sections(cells: list[NotebookNode]) -> list[Section]:
         elif is_answer(cell) or "### BEGIN SOLUTION" in cell.source:
             raise CourseError("an answer comes before any heading like `### Exercise: title`.")
     return found
+
+
+def spelt_right(marker: re.Match[str]) -> str:
+    """nbgrader would overlook a marker in small letters, and release what lies inside."""
+    words = f"{marker[2]} {marker[3]}".upper()
+    return marker[1] + (f"=== {words} ===" if "SCHEME" in words else f"### {words}")
 
 
 def assign(cell: NotebookNode, name: str, **settings: object) -> NotebookNode:

@@ -20,7 +20,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from firstnets.authoring import completing, keys, trails
 from firstnets.checks import trial
 from firstnets.checks.diagnosis import PASSED, judge
-from firstnets.checks.names import words
+from firstnets.checks.names import rebound, words
 from firstnets.checks.recorded import Exercise, Mistake, Recorded, UnitChecks
 from firstnets.checks.values import layout_of
 from firstnets.course import Course, masters
@@ -143,10 +143,7 @@ def _copied(before: dict[str, Any], master: dict[str, Any]) -> dict[str, Any]:
     names = dict(before)
     for name, value in before.items():
         if isinstance(value, FunctionType) and value.__globals__ is master:
-            names[name] = FunctionType(
-                value.__code__, names, name, value.__defaults__, value.__closure__
-            )
-            names[name].__kwdefaults__ = value.__kwdefaults__
+            names[name] = rebound(value, names)
     return names
 
 

@@ -2,7 +2,6 @@
 
 import builtins
 from collections.abc import Callable
-from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -16,7 +15,7 @@ from firstnets.checks.display import CheckFailed
 from firstnets.checks.session import session
 from firstnets.checks.trial import Fault, attempt, watch
 from firstnets.checks.values import Parts, Tolerance, brief, layout_of, split
-from firstnets.checks.variations import generalizes
+from firstnets.checks.variations import generalizes, recites
 
 
 def hidden_test(unit: str, name: str, answer: Callable[[], Any]) -> Callable[[Any], None]:
@@ -86,14 +85,16 @@ def stand_in(unit: str) -> Callable[[Any], Any]:
         name, state = right.__name__, session(unit)
         exercise, theirs = recorded.find(unit).exercise(name), right.__globals__.get(name, right)
         state.keep(name, right, theirs)
-        if state.passes[name] >= exercise.tests:
-            return theirs
+
+        def honest() -> bool:
+            # With no hidden test this may be a right answer, which only plain evidence may fail.
+            works = exercise.tests == 1 or generalizes(exercise, theirs, right)
+            return works and not recites(exercise, theirs, right)
 
         if state.passes[name] == 1 and state.verdicts.get(name) == Verdict(PASSED):
-            honest = partial(generalizes, exercise, theirs, right)
             if not (honest() or state.with_other_helpers(name, theirs, honest)):
                 right.__globals__[name] = right
                 raise CheckFailed(exercise, Verdict("visible-only", "it knows only the cases"))
-        return right
+        return theirs if state.passes[name] >= exercise.tests else right
 
     return choose

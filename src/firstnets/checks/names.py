@@ -1,7 +1,9 @@
 """Which of the notebook's names a student's function reads."""
 
 import dis
+import inspect
 from collections.abc import Iterator
+from copy import deepcopy
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -16,7 +18,7 @@ def stray_global(answer: Any) -> str | None:
     if not isinstance(answer, FunctionType):
         return None
     code = answer.__code__
-    read = {name for step in _steps(code) if "LOAD" in step.opname for name in _names(step)}
+    read = parameters_read(answer)
     unused = [name for name in code.co_varnames[: code.co_argcount] if name not in read]
     for name, value in globals_used(answer, follow=False).items():
         is_data = isinstance(value, np.ndarray | int | float | list)
@@ -24,6 +26,20 @@ def stray_global(answer: Any) -> str | None:
             ignoring = f", and never uses its parameter {unused[0]}" if unused else ""
             return f"it reads the notebook's variable {name}{ignoring}"
     return None
+
+
+def parameters_read(function: Any) -> set[str]:
+    steps = (step for step in _steps(function.__code__) if "LOAD" in step.opname)
+    read = {name for step in steps for name in _names(step) if isinstance(name, str)}
+    return read.intersection(inspect.signature(function, follow_wrapped=False).parameters)
+
+
+def numbers_typed(function: FunctionType) -> list[float]:
+    """The sizes of the numbers that stand in its code."""
+    values = [value for code in _codes(function.__code__) for value in code.co_consts]
+    for value in values:
+        values += value if isinstance(value, tuple | frozenset) else []
+    return [abs(v) * 1.0 for v in values if isinstance(v, int | float) and abs(v) < 1e300]
 
 
 def globals_used(answer: Any, follow: bool) -> dict[str, Any]:
@@ -37,6 +53,14 @@ def globals_used(answer: Any, follow: bool) -> dict[str, Any]:
                 if follow and getattr(value, "__globals__", None) is answer.__globals__:
                     pending.append(value)
     return {name: value for name, value in used.items() if value is not None}
+
+
+def rebound(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    """A copy that belongs to another notebook, and shares no default value."""
+    defaults = deepcopy(function.__defaults__)
+    twin = FunctionType(function.__code__, names, None, defaults, function.__closure__)
+    twin.__kwdefaults__ = deepcopy(function.__kwdefaults__)
+    return twin
 
 
 def words(answer: Any) -> set[str]:

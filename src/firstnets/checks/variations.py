@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from firstnets.checks.names import numbers_typed, parameters_read
 from firstnets.checks.recorded import Exercise
 from firstnets.checks.trial import Outcome, run_cases
 from firstnets.checks.values import brief
@@ -40,8 +42,20 @@ def generalizes(exercise: Exercise, answer: Any, right: Any) -> bool:
     return tried < FEWEST or 4 * agreed >= tried
 
 
-def _responds(exercise: Exercise, answer: Any, right: Any) -> bool:
-    """Where many results are right: whether it gives any new one, as the right answer does."""
+def recites(exercise: Exercise, answer: Any, right: Any) -> bool:
+    """Whether it ignores its arguments, or has the visible results typed in and gives no others."""
+    if not (isinstance(answer, FunctionType) and parameters_read(right)):
+        return False
+    typed = np.array(numbers_typed(answer))
+    parts = (np.ravel(part) for each in exercise.expected for part in each["parts"].values())
+    has = [exercise.tolerance.agree(typed, abs(number)).any() for part in parts for number in part]
+    quick = replace(exercise, seconds=min(exercise.seconds, MOST_SECONDS))
+    is_typed_in = bool(has) and all(has)
+    return not parameters_read(answer) or (is_typed_in and not _responds(quick, answer, right, 1))
+
+
+def _responds(exercise: Exercise, answer: Any, right: Any, fewest: int = FEWEST) -> bool:
+    """Whether it gives any new result, as the right answer does. It need not be the same one."""
 
     def results(function: Any, ways: list[tuple[int, Callable[[Any], Any]]]) -> set[str]:
         found: set[str] = set()
@@ -56,7 +70,7 @@ def _responds(exercise: Exercise, answer: Any, right: Any) -> bool:
 
     ways = list(product(range(len(exercise.parameters or [])), CHANGES))
     ours, theirs = (results(f, ways) - results(f, [(-1, _scaled)]) for f in (right, answer))
-    return bool(theirs) or len(ours) < FEWEST
+    return bool(theirs - {"None"}) or len(ours) < fewest
 
 
 def _is_news(exercise: Exercise, outcome: Outcome) -> bool:

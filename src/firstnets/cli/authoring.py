@@ -4,6 +4,7 @@ import click
 
 from firstnets.cli.finding import find
 from firstnets.errors import CourseError
+from firstnets.wording import listing
 
 
 @click.command()
@@ -44,3 +45,20 @@ def generate(units: tuple[str, ...], force: bool) -> None:
     for unit in tqdm(chosen := chosen or course.units, unit="unit", disable=None, leave=False):
         generate(course, unit, force)
     click.echo(f"Up to date: {', '.join(chosen)}")
+
+
+@click.command()
+@click.argument("unit")
+@click.argument("name", required=False)
+def new(unit: str, name: str | None) -> None:
+    """Add an exercise, or start a unit, as a small working example.
+
+    NAME is the function that students will write, or a dropped exercise to bring back. A new UNIT
+    is named like 11_attention.
+    """
+    from firstnets.authoring import starting
+    from firstnets.authoring.generate import generate
+
+    unit, files = starting.new(find()[0], unit, name)
+    generate(find()[0], unit)
+    click.echo(f"Edit {listing(files)}. Then run: firstnets generate {unit}")

@@ -77,7 +77,7 @@ class Course:
         return self.settings.units_among(self.root / "source")
 
     def unit(self, typed: str) -> str:
-        if (unit := find_unit(typed, units_in(self.root / "source"))) not in self.units:
+        if (unit := find_unit(typed, self.units + units_in(self.root / "source"))) not in self.units:
             raise CourseError(f"{unit} is not in this course. Add it to the units in {FILE}.")
         return unit
 

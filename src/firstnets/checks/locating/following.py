@@ -5,7 +5,6 @@ is blamed only if the result comes right when recorded values are put in its pla
 """
 
 import ast
-import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -15,6 +14,7 @@ import numpy as np
 
 from firstnets.checks.locating.bench import Bench, Case
 from firstnets.checks.locating.steps import Step, steps
+from firstnets.checks.locating.trail import Trail, is_count, is_round
 from firstnets.checks.locating.watching import (
     Seen,
     Series,
@@ -31,56 +31,6 @@ ROUGHLY = Tolerance(1e-6, 1e-11)
 """Recorded values are rounded, so a run that uses them cannot be held to the last digit."""
 MOST_CASES = 3
 Nodes = set[ast.expr]
-
-
-class Trail:
-    """What right answers pass through on one case."""
-
-    def __init__(self, recorded: str) -> None:
-        self.series = [[np.array(value) for value in series] for series in json.loads(recorded)]
-        self.rows = [flat(series) for series in self.series]
-        self.exact = {row.tobytes() for row in self.rows}
-        self.unsigned = {np.abs(row).tobytes() for row in self.rows}
-        self.numbers = {abs(number) for row in self.rows for number in row.tolist()}
-
-    def shared(self, seen: Seen) -> int:
-        """How many of these series a run has too."""
-        return len(self.exact.intersection(flat(series).tobytes() for _, series in numeric(seen)))
-
-    def holds(self, series: Series) -> bool:
-        """Whether right answers meet these numbers, whatever their sign.
-
-        Round numbers turn up everywhere, so those count only in the same order.
-        """
-        row = np.abs(flat(series))
-        among = not _is_round(row) and self.numbers.issuperset(row.tolist())
-        return among or not row.any() or row.tobytes() in self.unsigned
-
-    def starts_with(self, value: Any) -> bool:
-        start = (
-            flat([value]).tobytes()
-            if is_numbers(value) and not _is_count(value) and value.any()
-            else None
-        )
-        return start is not None and any(row.startswith(start) for row in self.exact)
-
-    def fitting(self, own: Series) -> Iterator[Series]:
-        """The other series that could stand for these values, as they are or cut to fit."""
-        mine, shape = flat(own), own[0].shape
-        for series, row in zip(self.series, self.rows, strict=True):
-            if series[0].shape == shape and np.array_equal(mine, row):
-                continue
-            if len(series) - len(own) in (0, 1) and series[1:] and series[1].shape == shape:
-                yield series[1:]  # The student's first round may stand before their loop.
-            if len(row) == len(mine) and len(series) != len(own):  # One has loops, one has arrays.
-                numbers = np.concatenate([value.ravel() for value in series])
-                pieces = np.split(numbers, np.cumsum([value.size for value in own])[:-1])
-                series = [piece.reshape(v.shape) for piece, v in zip(pieces, own, strict=True)]
-            both_loop = len(series) > 1 and len(own) > 1 and series[0].shape == shape
-            if len(series) == len(own) or both_loop:
-                yield series
-                if series[0].dtype.kind == "f" and len(row) == len(mine):
-                    yield [-value for value in series]
 
 
 @dataclass
@@ -198,10 +148,10 @@ class Follower:
         for case, series in mends.items():
             trail = self.trails[case]
             for each, own in numeric(self.watcher.watch(case, at=node, put=_serving(series))[1]):
-                is_index = _is_count(own[0]) and series[0].ndim
+                is_index = is_count(own[0]) and series[0].ndim
                 if not (is_index or trail.holds(own)):
                     strange.add(each)
-                elif flat(own).tobytes() in trail.exact and not _is_round(flat(own)):
+                elif flat(own).tobytes() in trail.exact and not is_round(flat(own)):
                     sure.add(each)
         return strange, sure
 
@@ -236,14 +186,6 @@ class Follower:
         pairs = zip(own, mends.get(self.first, []), strict=False)
         same = [np.array_equal(flat([mine]), flat([right])) for mine, right in pairs]
         return 0 if all(same) else same.index(False)
-
-
-def _is_count(value: np.ndarray) -> bool:
-    return value.dtype.kind == "i" and not value.ndim
-
-
-def _is_round(row: np.ndarray) -> bool:
-    return not (row * 16 % 1).any()
 
 
 def _serving(series: Iterable[np.ndarray]) -> Callable[[Any], Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from firstnets.checks.names import globals_used, words
+from firstnets.checks.names import globals_used, rebound, words
 from firstnets.checks.places import Place
 
 COMPUTING = {
@@ -103,9 +103,7 @@ class Program:
 
     def _copied(self, value: Any, names: dict[str, Any]) -> Any:
         if self._is_function(value):
-            function = FunctionType(value.__code__, names, None, copy.deepcopy(value.__defaults__))
-            function.__kwdefaults__ = copy.deepcopy(value.__kwdefaults__)
-            return function
+            return rebound(value, names)
         if _home(value) not in COMPUTING:
             return Inert()
         if isinstance(value, np.ndarray):
