@@ -31,7 +31,10 @@ def ours(unit=UNIT):
 
 
 def typed(name, heading="### Exercise: twice (3 points)", code=(ANSWER, HIDDEN)):
-    return [v4.new_markdown_cell(heading), *(v4.new_code_cell(c.replace("NAME", name)) for c in code)]
+    return [
+        v4.new_markdown_cell(heading),
+        *(v4.new_code_cell(c.replace("NAME", name)) for c in code),
+    ]
 
 
 def pasted(cells):
@@ -59,7 +62,9 @@ def done(master, unit=UNIT):
     MetadataValidator().validate_nb(master)
     assert complete(nbformat.reads(nbformat.writes(master), 4), unit) == (master, {})
     found = masters.exercises(master, unit)
-    assert [e.title.split()[1].rstrip(":") for e in found] == [str(n + 1) for n in range(len(found))]
+    assert [e.title.split()[1].rstrip(":") for e in found] == [
+        str(n + 1) for n in range(len(found))
+    ]
     total = sum(map(points_of, master.cells))
     assert sum(e.points for e in found) == pytest.approx(total)
     assert f"is worth {total:g} point" in cell(master, "intro").source
@@ -100,7 +105,9 @@ def test_a_heading_may_be_typed_loosely_and_put_after_the_closing_cell(heading, 
 def test_markers_in_small_letters_still_hide_what_they_enclose(real_course):
     master = ours()
     master.cells += typed("twice", code=[ANSWER.lower().replace("name", "NAME")])
-    master.cells += [v4.new_code_cell("#begin hidden tests \nassert twice(4) == 8\n#End hidden tests")]
+    master.cells += [
+        v4.new_code_cell("#begin hidden tests \nassert twice(4) == 8\n#End hidden tests")
+    ]
     master.cells += map(v4.new_markdown_cell, [f"### Exercise: why\n{SCHEME.lower()}", WRITTEN])
     steps = "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme"
     released = nbformat.writes(masters.through(real_course, done(master), *steps))

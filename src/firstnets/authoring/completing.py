@@ -234,7 +234,7 @@ def _mention_by_name(cells: list[NotebookNode]) -> None:
     found = sections(cells)
     names = {str(number): f"number_{number}" for number in range(1, len(found) + 1)}
     # Of two with one number, the newer has no ID yet, or is a copy made below the other.
-    for section in sorted(found[::-1], key=lambda each: bool(grade_id(each.cells[0]))):
+    for section in sorted(found, key=lambda each: not grade_id(each.cells[0]))[::-1]:
         if section.heading["number"] or not grade_id(section.cells[0]):
             names[section.heading["number"] or str(found.index(section) + 1)] = section.name
 

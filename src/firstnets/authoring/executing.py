@@ -2,14 +2,19 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 
 from firstnets.errors import CourseError
 from firstnets.live import WIDGET
+
+CHECKS = re.compile(r"(#.*\n)*import firstnets\s+firstnets\.(check|hint|progress)\(.*\)\s*")
 
 
 def stamp(notebook: NotebookNode) -> str:
@@ -27,10 +32,17 @@ def is_current(notebook: NotebookNode) -> bool:
     )
 
 
-def execute(notebook: NotebookNode, path: Path) -> None:
-    """Run `notebook` as if it were the file at `path`."""
+def execute(notebook: NotebookNode, path: Path, wait: Callable[[Any], None] | None = None) -> None:
+    """Run `notebook` as if it were the file at `path`.
+
+    Given `wait`, the cells that only call our checks run last, each once `wait(cell)` returns.
+    """
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    last = [cell for cell in cells if wait and CHECKS.fullmatch(cell.source)]
+    order = [v4.new_code_cell("import firstnets") if cell in last else cell for cell in cells]
     client = NotebookClient(
-        notebook,
+        NotebookNode(notebook, cells=order + last),
+        on_cell_start=lambda cell, **_: wait and cell in last and wait(cell),
         resources={"metadata": {"path": str(path.parent)}},
         timeout=300,
         extra_arguments=["--log-level=ERROR"],
@@ -46,8 +58,10 @@ def execute(notebook: NotebookNode, path: Path) -> None:
         raise CourseError(
             f"{path.name}: cell {cell.id} raised {error.ename}: {error.evalue}"
         ) from error
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
+    for number, cell in enumerate(cells, 1):
+        for counted in (each for each in (cell, *cell.outputs) if "execution_count" in each):
+            counted.execution_count = number
+        for output in cell.outputs:
             if output.get("name") == "stderr":  # A warning would carry this machine's paths.
                 raise CourseError(f"{path.name}: cell {cell.id} warned: {output.text.strip()}")
             # Without a kernel a saved widget is an error message. Its still picture stays.

@@ -52,6 +52,9 @@ def tables_in(path: Path) -> dict[str, Any]:
 def _key(where: str, table: dict[str, Any], exercise: str, answer: str) -> Key:
     for field in sorted(table.keys() - SETTINGS - {"wrong", "right", "harmless"}):
         raise CourseError(f"{where}: {field!r} is not one of {', '.join(sorted(SETTINGS))}.")
+    for field in ("cases", "hints"):
+        if not (isinstance(got := table.get(field, []), list) and {*map(type, got)} <= {str}):
+            raise CourseError(f'{where}: write {field} as a list of texts, like ["...", "..."].')
     variants = []
     for kind in ("wrong", "right"):
         for name, entry in table.get(kind, {}).items():

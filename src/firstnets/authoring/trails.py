@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from firstnets.checks import trial
@@ -39,12 +41,12 @@ def trails(exercise: Exercise, rights: list[Any]) -> list[str]:
 
 def further(exercise: Exercise, rights: list[Any]) -> Iterator[tuple[int, Recorded, int]]:
     """Visible cases with one argument changed, where all the right answers still agree."""
-    for place in range(len(exercise.parameters or [])):
-        runs = [trial.run_cases(exercise, with_changed(right, place, nudged)) for right in rights]
-        for number, (first, *others) in enumerate(zip(*runs, strict=False)):
-            record, size = first.record(), sum(part.size for part in first.parts.values())
-            is_new = 0 < size < 100 and not first.matches(
-                exercise.expected[number], exercise.tolerance
-            )
-            if is_new and number < 3 and all(o.matches(record, exercise.tolerance) for o in others):
-                yield number, record, place
+    places = range(len(exercise.parameters or []))
+    for place, (number, case) in product(places, enumerate(exercise.cases[:3])):
+        one = replace(exercise, cases=[case], layouts=[exercise.layouts[number]])
+        runs = (trial.run_cases(one, with_changed(right, place, nudged))[0] for right in rights)
+        first = next(runs)
+        record, size = first.record(), sum(part.size for part in first.parts.values())
+        is_new = 0 < size < 100 and not first.matches(exercise.expected[number], exercise.tolerance)
+        if is_new and all(other.matches(record, exercise.tolerance) for other in runs):
+            yield number, record, place

@@ -33,14 +33,16 @@ class Verdict:
     outcomes: Sequence[Outcome] = ()
 
 
-def judge(checks: UnitChecks, exercise: Exercise, answer: Any) -> Verdict:
+def judge(
+    checks: UnitChecks, exercise: Exercise, answer: Any, outcomes: list[Outcome] | None = None
+) -> Verdict:
     if answer is None or answer is Ellipsis:
         return Verdict("not-attempted", "not attempted yet")
     if exercise.parameters is not None and not callable(answer):
         return Verdict("not-a-function", f"it is {brief(answer)}, not a function")
     if not exercise.cases:
         return _judge_prediction(exercise, answer)
-    outcomes = run_cases(exercise, answer)
+    outcomes = outcomes or run_cases(exercise, answer)
     failed = [
         i
         for i, outcome in enumerate(outcomes)

@@ -91,10 +91,10 @@ def stand_in(unit: str) -> Callable[[Any], Any]:
             works = exercise.tests == 1 or generalizes(exercise, theirs, right)
             return works and not recites(exercise, theirs, right)
 
-        if state.passes[name] == 1 and state.verdicts.get(name) == Verdict(PASSED):
-            if not (honest() or state.with_other_helpers(name, theirs, honest)):
-                right.__globals__[name] = right
-                raise CheckFailed(exercise, Verdict("visible-only", "it knows only the cases"))
+        only_visible = state.passes[name] == 1 and state.verdicts.get(name) == Verdict(PASSED)
+        if only_visible and not (honest() or state.with_other_helpers(name, theirs, honest)):
+            right.__globals__[name] = right
+            raise CheckFailed(exercise, Verdict("visible-only", "it knows only the cases"))
         return theirs if state.passes[name] >= exercise.tests else right
 
     return choose

@@ -77,7 +77,7 @@ class UnitChecks:
     written: list[str]
     """The titles of the exercises that are marked by hand."""
     given: list[str] = field(default_factory=list)
-    """The functions that the notebook comes with or asks for. Any other is a student's helper."""
+    """The names that the notebook comes with or asks for. Any other is a student's helper."""
 
     def exercise(self, name: str) -> Exercise:
         if name not in self.exercises:

@@ -77,7 +77,8 @@ class Course:
         return self.settings.units_among(self.root / "source")
 
     def unit(self, typed: str) -> str:
-        if (unit := find_unit(typed, self.units + units_in(self.root / "source"))) not in self.units:
+        unit = find_unit(typed, list(dict.fromkeys(self.units + units_in(self.root / "source"))))
+        if unit not in self.units:
             raise CourseError(f"{unit} is not in this course. Add it to the units in {FILE}.")
         return unit
 

@@ -39,8 +39,7 @@ class Writer:
     """The record is written last, so a kill at any point does no harm."""
 
     def __init__(self, course: Course, unit: str, book: Gradebook) -> None:
-        if course.key(unit).is_file():
-            recording.record(course, unit)
+        recording.record(course, unit)
         self.course, self.unit, self.blank = course, unit, masters.blanked(course, unit)
         self.prepared = master.prepared(course, unit, self.blank)
         register(book, unit, unit, self.blank)

@@ -16,7 +16,6 @@ from firstnets.checks.locating.bench import Bench, Case
 from firstnets.checks.locating.steps import Step, steps
 from firstnets.checks.locating.trail import Trail, is_count, is_round
 from firstnets.checks.locating.watching import (
-    Seen,
     Series,
     Watcher,
     flat,
