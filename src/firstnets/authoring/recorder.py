@@ -31,13 +31,15 @@ from firstnets.errors import CourseError
 def _record(unit: str, cells: list[tuple[str, str]], jobs: dict[str, Any]) -> dict[str, Any]:
     # Whatever a new array's memory happened to hold would be recorded, and differ on every run.
     vars(np).update(empty=np.zeros, empty_like=np.zeros_like)
+    sys.path.append("")  # For a module beside the master, which must not hide one of ours.
     shell, done = InteractiveShell.instance(), {}
     names: dict[str, Any] = {"get_ipython": lambda: shell}
     for name, source in cells:
         before = dict(names)
         _run(shell.transform_cell(source), names, f"{unit}: the cell {name}")
         if name in jobs:
-            done[name] = dataclasses.asdict(_exercise(unit, *jobs[name], names, before))
+            bare, variants, task = jobs[name]
+            done[name] = dataclasses.asdict(_exercise(unit, bare, variants, task, names, before))
         if len(done) == len(jobs):
             break
     return done

@@ -103,7 +103,7 @@ def _run_apart(course: Course, unit: str, cells: list[NotebookNode], jobs: dict[
         file = Path(scratch, "job")
         file.write_bytes(pickle.dumps((unit, [(grade_id(c), c.source) for c in cells], jobs)))
         run = subprocess.run(
-            [sys.executable, "-P", "-m", "firstnets.authoring.recorder", file],
+            [sys.executable, "-P", "-B", "-m", "firstnets.authoring.recorder", file],
             cwd=course.master(unit).parent,
             env={**os.environ, "MPLBACKEND": "agg", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"},
             stdin=subprocess.DEVNULL,

@@ -24,10 +24,10 @@ TAKEN = {*keyword.kwlist, *vars(builtins), "np", "array", "datasets", "firstnets
 def new(course: Course, typed: str, name: str | None) -> tuple[str, list[str]]:
     """Returns the unit's full name, and the files to edit."""
     with suppress(CourseError):
-        typed = find_unit(typed, course.units)
+        typed = find_unit(typed, course.units + units_in(course.root / "source"))
     files = [f"source/{typed}/{typed}.ipynb", f"keys/{typed}.toml"]
     if typed not in units_in(course.root / "source"):
-        _start_unit(course, typed, name or "sum_of_squares")
+        _start_unit(course, typed, "sum_of_squares" if name is None else name)
         return typed, [f"notebooks/{typed}.ipynb", *files]
     if not course.key(course.unit(typed)).is_file():
         raise CourseError(f"{typed} is a plain nbgrader assignment, since {files[1]} is missing.")

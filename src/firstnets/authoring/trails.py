@@ -6,6 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from numpy.random import default_rng
 
 from firstnets.checks import trial
 from firstnets.checks.locating.bench import Bench, undisturbed
@@ -24,7 +28,7 @@ def trails(exercise: Exercise, rights: list[Any]) -> list[str]:
     found: list[dict[Any, list[Any]]] = [{} for _ in exercise.cases]
     sizes = [0] * len(found)
     for right in rights:
-        with suppress(NoProgram), undisturbed():
+        with suppress(NoProgram), undisturbed(), patch.object(np.random, "default_rng", _seeded):
             bench = Bench(exercise, Program(right))
             watcher = Watcher(bench)
             for case in bench.cases:
@@ -37,6 +41,10 @@ def trails(exercise: Exercise, rights: list[Any]) -> list[str]:
     return [
         json.dumps([*trail.values()], separators=(",", ":")) if trail else "" for trail in found
     ]
+
+
+def _seeded(seed: Any = None) -> np.random.Generator:
+    return default_rng(0 if seed is None else seed)
 
 
 def further(exercise: Exercise, rights: list[Any]) -> Iterator[tuple[int, Recorded, int]]:
