@@ -1,6 +1,5 @@
 import zipfile
 
-import nbformat
 import pytest
 
 from firstnets.authoring import handout
@@ -70,35 +69,6 @@ def test_an_unknown_unit_or_a_folder_outside_the_course_gets_one_line(
     assert "no unit '12'" in command(course.root, "release", "12").output
     result = command(tmp_path_factory.mktemp("elsewhere"), "release")
     assert result.exit_code == 1 and "not inside a course" in result.output
-
-
-def test_the_exercise_in_the_authoring_guide_can_be_added(course, command, real_course):
-    blocks = (real_course.root / "docs/authoring.md").read_text(encoding="utf-8").split("```")[1::2]
-    answer, check, hidden, hints, key = (block.split("\n", 1)[1] for block in blocks)
-    master = nbformat.read(course.master(UNIT), 4)
-    for name, source, role in [
-        ("-task", "### Exercise 9: accuracy (2 points)", {}),
-        ("", answer, {"solution": True, "locked": False}),
-        ("-check", check, {"grade": True, "points": 1}),
-        ("-hidden", hidden, {"grade": True, "points": 1}),
-        ("-hints", hints, {"grade": True, "points": 0}),
-    ]:
-        cell = (nbformat.v4.new_code_cell if role else nbformat.v4.new_markdown_cell)(source)
-        plain = {"grade": False, "solution": False, "locked": True, "schema_version": 3}
-        cell.metadata.nbgrader = {**plain, **role, "grade_id": f"accuracy{name}"}
-        master.cells.insert(-2, cell)
-    nbformat.write(master, course.master(UNIT))
-    with course.key(UNIT).open("a", encoding="utf-8") as file:
-        file.write(f"\n{key}")
-
-    assert command(course.root, "generate", UNIT).exit_code == 0
-    solution = course.root / "solutions" / UNIT / f"{UNIT}.ipynb"
-    assert "8 of 8 checks pass" in solution.read_text(encoding="utf-8")
-    (course.root / "submitted/a" / UNIT).mkdir(parents=True)
-    solution.rename(course.root / "submitted/a" / UNIT / solution.name)
-    assert command(course.root, "grade", UNIT).exit_code == 0
-    with gradebook.writing(course) as book:
-        assert book.find_submission(UNIT, "a").score == 20  # Of 22: one is marked by hand.
 
 
 @pytest.mark.parametrize("words", [["release", "1"], ["report", "1"]])

@@ -164,3 +164,23 @@ def test_a_name_that_will_not_do_gets_one_line_and_changes_nothing(course, comma
     assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
     assert said in result.output
     assert contents(course.root) == before
+
+
+def test_the_examples_in_the_guide_can_be_typed_in(course, command, real_course):
+    guide = (real_course.root / "docs/authoring.md").read_text(encoding="utf-8")
+    master = masters.read(course.master(NEW))
+    new = {"markdown": nbformat.v4.new_markdown_cell, "python": nbformat.v4.new_code_cell}
+    for kind, text in (block.split("\n", 1) for block in guide.split("```")[1::2]):
+        if kind == "toml":
+            course.key(NEW).write_text(f"{course.key(NEW).read_text()}\n{text}")
+        elif kind in new:
+            master.cells.append(new[kind](text.strip()))
+    nbformat.write(master, course.master(NEW))
+    succeeds(command(course.root, "generate", NEW))
+    room = Class(course, NEW)
+    room.hand_in("ada")
+    counts = "def accuracy(outputs, y):\n    return sum(outputs == y)"
+    room.hand_in("bo", room.work(accuracy=counts))
+    found = room.grade()
+    assert [(e.earned, e.possible) for e in found["ada"].exercises] == [(2, 2), (2, 2), (None, 1)]
+    assert room.lost(found["bo"]) == {"accuracy": "counts"}
