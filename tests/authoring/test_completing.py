@@ -126,6 +126,15 @@ def test_a_pasted_exercise_takes_the_name_of_its_new_function(parts, place):
     assert own(master, "zero_one")[1:] == own(ours(), "zero_one")[1:]
 
 
+def test_a_pasted_written_exercise_is_named_by_its_title_and_the_original_keeps_its_name():
+    master = ours()
+    master.cells[3:3] = copies = pasted(own(master, "restart"))
+    copies[0].source = copies[0].source.replace("it worked yesterday", "why so slow?")
+    master = done(master)
+    assert worth(master, "why_so_slow") == [2]
+    assert cell(master, "restart") == cell(ours(), "restart")
+
+
 def test_a_pasted_hidden_test_becomes_a_second_one():
     master = ours()
     place = master.cells.index(hidden := cell(master, "bills-hidden")) + 1

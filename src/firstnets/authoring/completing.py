@@ -73,7 +73,13 @@ def complete(master: NotebookNode, unit: str) -> Completed:
     for number, cell in enumerate(cells):
         cell.setdefault("id", f"cell-{number}")
         cell.source = MARKER.sub(spelt_right, cell.source)
+    originals = {cell.id for cell in cells if cell.id == grade_id(cell)}
     try:
+        # A pasted cell keeps its ID. A written exercise has no function to take a new one from.
+        for section in sections(cells):
+            for cell in (section.cells[0], *section.answers):
+                if not is_code(cell) and grade_id(cell) in originals - {cell.id}:
+                    role(cell)["grade_id"] = ""
         _mention_by_name(cells)
         dropped = dropping.take_out(cells)
         _frame(master, unit)
@@ -86,7 +92,9 @@ def complete(master: NotebookNode, unit: str) -> Completed:
         _fill_in_prose(cells)
         for name, count in Counter(filter(None, map(grade_id, cells))).most_common(1):
             if count > 1:
-                raise CourseError(f"{count} cells have the ID {name}. Rename or delete one.")
+                raise CourseError(
+                    f"{count} cells have the ID {name}. Rename one in the Create Assignment panel."
+                )
     except CourseError as error:
         raise CourseError(f"source/{unit}/{unit}.ipynb: {error}") from error
     return Completed(master, dropped)
