@@ -6,7 +6,7 @@ export OMP_NUM_THREADS := 1
 PYTEST := $(BIN)/python -m pytest -q
 
 .PHONY: lab teach env generate demo site benchmark lint test
-.PHONY: test-stock test-mutants test-cluster test-browser test-hub
+.PHONY: test-course test-stock test-mutants test-cluster test-browser test-hub
 .PHONY: test-colab test-lowest test-wine lint-workflow
 
 lab: .venv/.course ## Open the course in your own folder
@@ -36,12 +36,19 @@ lint: .venv/.all
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports --cache-dir .import_linter_cache
 
+test-course: .venv/.all ## Your units are up to date, and every answer in their keys is graded rightly
+	$(PYTEST) tests/any_course
+
+ifneq ($(wildcard course.toml),)
+test: test-course
+else
 # Suites that start many kernels run in one process: two can pick the same free port for a kernel.
 test: lint ## Lint, types, pytest, and nbval on every lesson, master and solution
 	$(PYTEST) -n auto
 	$(PYTEST) -m kernels
 	$(PYTEST) --nbval notebooks solutions
 	$(PYTEST) --nbval-lax source
+endif
 
 test-stock: .venv/.all ## Our scores equal stock nbgrader's
 	$(PYTEST) -m stock

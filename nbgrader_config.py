@@ -27,6 +27,18 @@ c.GenerateAssignment.preprocessors = [
 c.GenerateSolution.preprocessors = ["firstnets.plugins.release.WorkedAnswers"]
 c.Autograde.exporter_class = "firstnets.plugins.autograde.GradeUnits"
 c.GenerateFeedback.exporter_class = "firstnets.plugins.pages.FeedbackPage"
+c.Autograde.autograde_preprocessors = [  # These two lists are for assignments that are not units.
+    "firstnets.plugins.others.RunConfined",
+    "nbgrader.preprocessors.IgnorePattern",
+    "nbgrader.preprocessors.SaveAutoGrades",
+    "nbgrader.preprocessors.AssignLatePenalties",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
+c.GenerateFeedback.preprocessors = [
+    "nbgrader.preprocessors.GetGrades",
+    "firstnets.plugins.others.HideTests",
+    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+]
 c.HTMLExporter.filters = {"markdown2html": "firstnets.plugins.pages.markdown"}
 c.AssignLatePenalties.plugin_class = "firstnets.plugins.grades.LatePenalty"
 c.ExportApp.plugin_class = "firstnets.plugins.grades.Export"

@@ -20,8 +20,32 @@ if os.name == "nt":  # nbgrader's exchange needs Unix accounts.
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# We ship no course.toml, and .ci/run fails if there is one.
+IS_THEIRS = (ROOT / "course.toml").exists()
+OWN_PLACES = """
+for name in set(c.CourseDirectory) - {"course_id", "solution_directory", "ignore"}:
+    del c.CourseDirectory[name]
+"""
+"""An instructor's configuration may name their real gradebook and folders."""
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_ignore_collect(collection_path):
+    """All the other tests name our exercises and points, or hold units to our style."""
+    is_ours = collection_path.parent == ROOT / "tests" and collection_path.name != "any_course"
+    return (IS_THEIRS and is_ours) or None
+
+
+def pytest_terminal_summary(terminalreporter):
+    failed = [report.nodeid for report in terminalreporter.stats.get("failed", [])]
+    if IS_THEIRS:
+        terminalreporter.line("With a course.toml, only tests/any_course is run.")
+    elif any(name.startswith(("tests/units", "tests/lessons")) for name in failed):
+        terminalreporter.line(
+            "These test the units as we ship them. For your own: make test-course"
+        )
 
 
 @pytest.fixture(scope="session")
@@ -37,13 +61,15 @@ def copy_course():
     def copy(folder, *units):
         files = ["nbgrader_config.py", "pyproject.toml", "LICENSE", "docs/students.md"]
         for unit in units:
-            files += [f"keys/{unit}.toml", f"notebooks/{unit}.ipynb"]
-            files += [path.relative_to(ROOT) for path in ROOT.glob(f"questions/{unit}.py")]
+            own = f"keys/{unit}.toml", f"notebooks/{unit}.ipynb", f"questions/{unit}.py"
+            files += [name for name in own if (ROOT / name).is_file()]
             for kind in ("source", "release", "solutions"):
                 shutil.copytree(ROOT / kind / unit, folder / kind / unit)
         for name in files:
             (folder / name).parent.mkdir(exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
+        with (folder / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+            config.write(OWN_PLACES)
         return Course(folder)
 
     return copy

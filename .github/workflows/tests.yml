@@ -27,11 +27,11 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: python -m pip install -r requirements.txt -e .
-      # The lines of `make test`, since Windows has no make.
+      # The lines of `make test`, since Windows has no make. An instructor's course needs only one.
       - run: python -m pytest -q -n auto
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
         run: python -m pytest -q -m kernels
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
         run: python -m pytest -q --nbval notebooks solutions
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
         run: python -m pytest -q --nbval-lax source

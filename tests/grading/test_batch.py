@@ -201,7 +201,7 @@ def test_the_master_can_gain_and_lose_tests_after_work_came_in(room):
 
     room.edit_master(lambda m: new_test(m, "fires-hidden-2", "assert callable(fires)", 3))
     assert states(room) == {"ada": State.NOT_GRADED}
-    release(room.course, room.unit)
+    release(room.course, [room.unit])
     assert room.grade()["ada"].final == most + 3 - 1
 
     room.course.master(room.unit).write_bytes(original)

@@ -86,7 +86,7 @@ class Desk:
 @pytest.fixture(scope="session")
 def released(copy_course, tmp_path_factory):
     course = copy_course(tmp_path_factory.mktemp("released"), UNIT)
-    release(Course(course.root), UNIT)
+    release(Course(course.root), [UNIT])
     return course
 
 

@@ -1,4 +1,4 @@
-"""Every unit keeps to the pattern, and what is generated from it is up to date."""
+"""Our house style, which every unit that we ship keeps to."""
 
 import ast
 import re
@@ -6,9 +6,7 @@ import re
 import pytest
 from nbgrader.utils import is_grade, is_solution
 
-from firstnets.authoring import executing, keys, recording
-from firstnets.authoring.generate import without_secrets
-from firstnets.authoring.release import release
+from firstnets.authoring import keys
 from firstnets.checks import recorded
 from firstnets.course import masters
 from firstnets.notebook import fetching
@@ -65,22 +63,6 @@ def test_no_test_cell_ends_in_a_value_that_nbgrader_would_take_for_a_score(maste
             last = ast.parse(cell.source).body[-1]
             returns_none = ("firstnets.check(", "firstnets.hint(", "@firstnets.")
             assert ast.unparse(last).startswith(returns_none), cell.id
-
-
-def test_generated_files_are_not_stale(
-    real_course, master, lesson_notebook, solution, unit, tmp_path
-):
-    advice = "run `make generate`"
-    assert recording.is_current(real_course, unit), advice
-    assert executing.is_current(lesson_notebook), advice
-    assert executing.is_current(solution), advice
-    expected = [(cell.id, cell.source) for cell in without_secrets(master).cells]
-    assert [(cell.id, cell.source) for cell in solution.cells] == expected, advice
-
-    release(real_course, unit, register=False, into=tmp_path)
-    for fresh in (tmp_path / unit).iterdir():
-        kept = real_course.root / "release" / unit / fresh.name
-        assert kept.read_bytes() == fresh.read_bytes(), advice
 
 
 def test_every_figure_has_alt_text_that_describes_it(lesson_notebook, solution):

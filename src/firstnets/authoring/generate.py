@@ -4,12 +4,12 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutput
 
 from firstnets.authoring import completing, executing, recording, solving
-from firstnets.authoring.release import release
+from firstnets.authoring.release import Proof, release
 from firstnets.course import Course, masters
 from firstnets.notebook.cells import is_answer
 
 
-def generate(course: Course, unit: str, force: bool = False) -> None:
+def generate(course: Course, unit: str, force: bool = False, prove: Proof | None = None) -> None:
     """A notebook is executed only if its code has changed, or to `force` it."""
     if course.key(unit).is_file():
         completing.update(course, unit)
@@ -17,7 +17,7 @@ def generate(course: Course, unit: str, force: bool = False) -> None:
     with solving.meanwhile(course, unit, solution, force) as take_checks:
         recording.record(course, unit, force)
         take_checks()
-        release(course, unit, register=False)
+        release(course, [unit], register=False, prove=prove)
     lesson = course.root / "notebooks" / f"{unit}.ipynb"
     if lesson.is_file() and (not executing.is_current(notebook := masters.read(lesson)) or force):
         executing.execute(notebook, lesson)
@@ -25,10 +25,10 @@ def generate(course: Course, unit: str, force: bool = False) -> None:
 
 
 def without_secrets(master: NotebookNode) -> NotebookNode:
+    for step in ClearOutput(), ClearHiddenTests(), ClearMarkScheme(check_attachment_leakage=False):
+        master, _ = step.preprocess(master, {})
     for cell in master.cells:
-        cell.metadata.pop("firstnets", None)
-    for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme):
-        master, _ = step().preprocess(master, {})
+        masters.scrub(cell)
     for cell in filter(is_answer, master.cells):
         cell.source = masters.worked(cell.source)
     return master

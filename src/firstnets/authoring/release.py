@@ -2,8 +2,8 @@
 
 import io
 import logging
-import shutil
 import tempfile
+from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 
@@ -11,27 +11,60 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
-from firstnets.authoring import recording
+from firstnets.authoring import leaks, recording
 from firstnets.course import Course, gradebook, masters, scores
 from firstnets.errors import CourseError
+from firstnets.files import Contents, write_all
+
+Proof = Callable[[Course, str, Contents], None]
+HELD = "%s: kept from students, as it is a notebook or their version does not name it: %s"
 
 
-def release(course: Course, unit: str, register: bool = True, into: Path | None = None) -> None:
-    """Write `release/<unit>`, or `into/<unit>`, and `register` the unit in the gradebook.
+def release(
+    course: Course, units: list[str], register: bool = True, prove: Proof | None = None
+) -> None:
+    """Write each `release/<unit>` and `register` it in the gradebook, once all have passed."""
+    versions = {unit: students_version(course, unit) for unit in units}
+    for unit in units:
+        if prove:
+            prove(course, unit, versions[unit])
+    if register:
+        with gradebook.writing(course) as book:
+            for unit in versions:
+                scores.register(book, unit, unit, masters.blanked(course, unit))
+    for unit, files in versions.items():
+        write_all(folder := course.release(unit).parent, files)
+        for name in course.files_in(course.master(unit).parent).keys() - files.keys():
+            (folder / name).unlink(missing_ok=True)
 
-    nbgrader deletes the old release before it starts, so it works on a scratch copy. A failure then
-    costs nothing, and files that exist only in `release/` stay.
+
+def students_version(course: Course, unit: str) -> Contents:
+    """All that `release/<unit>` should hold. Files that exist only there are among it.
+
+    nbgrader deletes the old release before it starts, so it works on a scratch copy.
     """
     if course.key(unit).is_file():
         recording.record(course, unit)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        shutil.copytree(course.master(unit).parent, Path(scratch, "source", unit))
-        _generate(course, unit, scratch)
-        if register:
-            with gradebook.writing(course) as book:
-                scores.register(book, unit, unit, masters.blanked(course, unit))
-        target = into / unit if into else course.release(unit).parent
-        shutil.copytree(Path(scratch, "release", unit), target, dirs_exist_ok=True)
+    path, master = course.master(unit), masters.read(course.master(unit))
+    beside, there = (
+        {name: file.read_bytes() for name, file in course.files_in(folder).items()}
+        for folder in (path.parent, course.release(unit).parent)
+    )
+    files = {n: beside[n] for n in (path.name, course.checks_file(unit).name) if n in beside}
+    try:
+        secrets = leaks.secrets(course, master)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            write_all(Path(scratch, "source", unit), files)
+            _generate(course, unit, scratch)
+            files[path.name] = Path(scratch, "release", unit, path.name).read_bytes()
+        files |= leaks.named({n: beside[n] for n in beside if ".ipynb" not in n}, files, master)
+        if held := sorted(beside.keys() - files.keys()):
+            logging.getLogger(__name__).warning(HELD, unit, ", ".join(held))
+        files |= {name: there[name] for name in there.keys() - beside.keys()}
+        leaks.refuse(files, secrets)
+    except CourseError as error:
+        raise CourseError(f"{unit} cannot be released: {error}") from error
+    return files
 
 
 def _generate(course: Course, unit: str, scratch: str) -> None:
@@ -46,5 +79,4 @@ def _generate(course: Course, unit: str, scratch: str) -> None:
         generator.start()
     except NbGraderException as error:
         causes = [line for line in logged.getvalue().splitlines() if "Error: " in line]
-        cause = causes[-1].partition("Error: ")[2] if causes else error
-        raise CourseError(f"{course.master(unit)} cannot be released: {cause}") from error
+        raise CourseError(causes[-1].partition("Error: ")[2] if causes else error) from error

@@ -43,6 +43,6 @@ for command in (
     *(student.learn, student.check, authoring.release, authoring.generate, lms.deadline),
     *(lms.collect, grading.grade, marking.mark, reports.feedback, reports.report),
     *(reports.copies, lms.export, quiz.quiz, lms.demo),
-    *(course.settings, authoring.new),
+    *(course.settings, authoring.new, course.merge, course.archive),
 ):
     main.add_command(command)

@@ -11,12 +11,13 @@ from firstnets.wording import listing
 @click.argument("units", nargs=-1, metavar="[UNIT]...")
 @click.option("--all", "everything", is_flag=True, help="Every unit of the course.")
 def release(units: tuple[str, ...], everything: bool) -> None:
-    """Make student versions, register them, and zip them up.
+    """Make student versions, prove and register them, and zip them up.
 
-    The zip holds these units and those that it held before. Without a UNIT, those are made afresh.
+    The zip holds these units and those that it held before, all made afresh.
     """
     from firstnets.authoring import handout
     from firstnets.authoring.release import release
+    from firstnets.grading.proof import prove
 
     course, chosen = find(*units)
     if not (chosen := course.units if everything else chosen or handout.handed_out(course)):
@@ -24,9 +25,8 @@ def release(units: tuple[str, ...], everything: bool) -> None:
             "Nothing has been handed out yet. Name the units, as in `firstnets release 00 01`, or "
             "hand out the whole course with --all."
         )
-    for unit in chosen:
-        release(course, unit)
-        click.echo(f"Released {unit}")
+    release(course, sorted({*chosen, *handout.handed_out(course)}), prove=prove)
+    click.echo("\n".join(f"Released {unit}" for unit in chosen))
     held = handout.write(course, chosen)
     click.echo(f"Give students {handout.location(course)}\nIt holds {', '.join(held)}")
     click.echo("For those on Colab, also post the files in handout/notebooks.")
@@ -40,10 +40,11 @@ def generate(units: tuple[str, ...], force: bool) -> None:
     from tqdm import tqdm
 
     from firstnets.authoring.generate import generate
+    from firstnets.grading.proof import prove
 
     course, chosen = find(*units)
     for unit in tqdm(chosen := chosen or course.units, unit="unit", disable=None, leave=False):
-        generate(course, unit, force)
+        generate(course, unit, force, prove)
     click.echo(f"Up to date: {', '.join(chosen)}")
 
 

@@ -3,6 +3,8 @@
 import click
 
 from firstnets.cli.finding import find
+from firstnets.errors import CourseError
+from firstnets.material import units_in
 
 
 @click.command()
@@ -25,3 +27,54 @@ def settings() -> None:
         "Late penalty": (late or "yes") if LatePolicy(course, "").exists else "none",
     }
     click.echo("\n".join(f"{label}: {value}" for label, value in shown.items()))
+
+
+@click.command()
+def merge() -> None:
+    """After `git pull`, merge notebooks cell by cell and remake what is generated."""
+    from firstnets.authoring.generate import generate
+    from firstnets.authoring.merging import FOLDERS, changed, git, settle
+    from firstnets.course import masters
+    from firstnets.grading.proof import prove
+
+    course, _ = find()
+    root = course.root
+    if not git(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
+        return click.echo("No merge is under way, so there is nothing to settle.")
+    for note in settle(course):
+        click.echo(note)
+    sides = [changed(root, head, "--", *FOLDERS) for head in ("HEAD", "MERGE_HEAD")]
+    units = [u for u in units_in(root / "source") if all(f"/{u}" in str(side) for side in sides)]
+    left = [
+        f"{n}: settle it, and `git add` it." for n in changed(root, "--cached", "--diff-filter=U")
+    ]
+    for path in (path for unit in units for path in root.glob(f"[ns]*/**/{unit}.ipynb")):
+        try:
+            masters.read(path)
+        except CourseError as conflict:
+            left.append(str(conflict))
+    if left:
+        raise CourseError("\n".join(["You both changed these. Then run this again.", *left]))
+    for unit in units:
+        generate(course, unit, prove=prove)
+        git(root, "add", "--", f"release/{unit}", f"solutions/{unit}")
+    git(root, "add", "--update")
+    click.echo("Merged. Finish with: git commit --no-edit")
+
+
+@click.command()
+@click.argument("term")
+def archive(term: str) -> None:
+    """Move this term into archive/TERM, and start a new one with no students."""
+    from firstnets.course.archive import archive
+    from firstnets.course.standings import standings
+    from firstnets.reports import feedback
+
+    old = archive(find()[0], term)
+    click.echo(f"The new term has begun. For the old one, run the commands in {old.root}")
+    for unit in filter(old.students, old.units):
+        found = [each for each in standings(old, unit) if each.handed_in]
+        if scored := [each.student for each in found if each.score is not None]:
+            feedback.write(old, unit, scored)  # Now, while the package is the one that graded.
+        if waiting := sum(each.final is None for each in found):
+            click.echo(f"{unit}: {waiting} there with no final grade yet.")

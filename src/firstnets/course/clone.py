@@ -62,6 +62,7 @@ class Course:
             if config[section].setdefault(name, value) != value:
                 raise CourseError(f"c.{section}.{name} in {CONFIG} contradicts {FILE}. Remove one.")
         config.CourseDirectory.root = str(self.root)
+        config.ClearMarkScheme.check_attachment_leakage = False  # `masters.scrub` takes them out.
         return config
 
     @cached_property

@@ -1,7 +1,9 @@
 """Read a master: its exercises, its answers, and the form in which nbgrader stores it."""
 
+import logging
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -15,13 +17,27 @@ from firstnets.notebook.cells import grade_id, is_answer, is_test
 
 HEADING = re.compile(r"^#+ (Exercise .*?) \((\d+(?:\.\d+)?) points?\)\s*$", re.MULTILINE)
 MARKER = re.compile(r"^[ \t]*#+ (BEGIN|END) SOLUTION[ \t]*(\n|$)", re.MULTILINE)
+CONFLICT = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
+QUIET = logging.Logger("nbgrader", logging.CRITICAL)  # It logs what it goes on to raise.
+METADATA = {"nbgrader", "tags", "editable", "deletable", "jupyter", "cellView", "slideshow"}
 
 
 def read(path: Path) -> NotebookNode:
     try:
-        return nbformat.read(path, as_version=4)
+        notebook = nbformat.read(path, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a readable notebook: {error}") from error
+    if torn := [cell.get("id") for cell in notebook.cells if CONFLICT.search(cell.source)]:
+        raise CourseError(f"{path}: settle the conflict at <<<<<<< in the cell {', '.join(torn)}.")
+    return notebook
+
+
+def scrub(cell: NotebookNode) -> None:
+    """Drop the pictures that its text no longer shows, and what editors have noted about it."""
+    pasted, text = cell.pop("attachments", {}), unquote(cell.source)
+    if shown := {name: pasted[name] for name in pasted if f"attachment:{unquote(name)}" in text}:
+        cell.attachments = shown
+    cell.metadata = {key: cell.metadata[key] for key in cell.metadata if key in METADATA}
 
 
 def worked(source: str) -> str:
@@ -68,5 +84,8 @@ def blanked(course: Course, unit: str) -> NotebookNode:
 
 def through(course: Course, notebook: NotebookNode, *steps: str) -> NotebookNode:
     for step in steps:
-        notebook, _ = getattr(preprocessors, step)(config=course.config).preprocess(notebook, {})
+        preprocessor = getattr(preprocessors, step)(config=course.config, log=QUIET)
+        notebook, _ = preprocessor.preprocess(notebook, {})
+    for cell in notebook.cells:
+        scrub(cell)
     return notebook

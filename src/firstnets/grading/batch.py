@@ -90,7 +90,7 @@ def _work_through(due: list[str], team: workers.Workers, writer: Writer) -> Iter
             if trial.cancelled() or trial.exception():
                 team.check()
                 raise CourseError(f"The master of {unit} could not be run: {trial.exception()}")
-            master.require_full_marks(course, unit, trial.result())
+            master.require_full_marks(course, unit, trial.result(), "graded")
             trial, done = None, set()
         for future in done:
             submission = running.pop(future)

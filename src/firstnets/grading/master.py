@@ -36,13 +36,13 @@ def limits(course: Course) -> Limits:
     return Limits(**{name: type(defaults[name])(value) for name, value in settings.items()})
 
 
-def require_full_marks(course: Course, unit: str, own_answers: Examined) -> None:
+def require_full_marks(course: Course, unit: str, own_answers: Examined, verb: str) -> None:
     """A test that the master's own answers fail would cost the whole class its points."""
     for cell in filter(is_test, own_answers.cells):
         if score_of(cell) != role(cell)["points"] or errors(cell["outputs"]):
             said = [" ".join(e["traceback"]).split() for e in errors(cell["outputs"])]
             cause = " ".join(said[0])[-300:] if said else "it gives only part of its points"
             raise CourseError(
-                f"Nothing was graded: the answers in {course.master(unit)} fail its own test "
-                f"{grade_id(cell)} ({cause}). Mend the master and grade again."
+                f"Nothing was {verb}: the answers in {course.master(unit)} fail its own test "
+                f"{grade_id(cell)} ({cause}). Mend the master and try again."
             )

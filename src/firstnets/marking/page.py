@@ -16,7 +16,7 @@ from firstnets.course.standings import standings
 from firstnets.errors import CourseError
 from firstnets.grading import drawing
 from firstnets.marking.work import Work, shown
-from firstnets.notebook import markup
+from firstnets.notebook import markup, pictures
 from firstnets.notebook.cells import is_answer, is_code
 from firstnets.reports.layout import TEMPLATES
 
@@ -127,6 +127,11 @@ class Pile:
 
     def _question(self, scheme: Scheme) -> dict[str, Any]:
         question = scheme.question
+        files = {n: path.read_bytes() for n, path in self.course.given_files(self.unit).items()}
+        pasted: dict[str, Any] = {}
+        for cell in (cell for cell in question.cells[::-1] if not is_code(cell)):
+            pictures.gather(cell, files)
+            pasted |= {} if is_answer(cell) else cell.get("attachments", {})
         model = (
             {**c, "source": masters.worked(c["source"])} for c in question.cells if is_answer(c)
         )
@@ -134,13 +139,13 @@ class Pile:
             "key": scheme.key,
             "title": question.title,
             "worth": question.worth,
-            "task": markup.prose(question.task, question.cells[0].get("attachments")),
-            "notes": markup.prose(question.notes),
+            "task": markup.prose(question.task, pasted),
+            "notes": markup.prose(question.notes, pasted),
             "model": "".join(map(shown, model)),
             "isCode": any(is_code(cell) for cell in question.cells if is_answer(cell)),
             "items": items(scheme),
             "prose": [
-                (t, markup.prose(t)) for item in scheme.in_use for t in (item.text, item.words)
+                (t, markup.prose(t, pasted)) for i in scheme.in_use for t in (i.text, i.words)
             ],
             "blank": sum(answer.scheme is scheme for answer in self.blank),
             "outdated": scheme.origin != [item.id for item in question.items],

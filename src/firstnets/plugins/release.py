@@ -10,7 +10,8 @@ from firstnets.authoring import executing
 from firstnets.authoring.generate import without_secrets
 from firstnets.authoring.release import release
 from firstnets.checks.display import folded_hints
-from firstnets.course import Course
+from firstnets.course import Course, masters
+from firstnets.grading.proof import prove
 from firstnets.notebook.cells import exercise_of, grade_id, is_answer, is_code, is_demo, is_test
 from firstnets.plugins.units import TakesUnits
 
@@ -22,7 +23,7 @@ class ReleaseUnits(TakesUnits, NotebookExporter):
         app = self.parent
         if self.course.release(unit).exists() and not app.force:
             return app.log.info("Skipping %s, which is in release/ already. Use --force.", unit)
-        release(self.course, unit, register=not app.no_database)
+        release(self.course, [unit], register=not app.no_database, prove=prove)
         app.log.info("Generated %s", self.course.release(unit))
 
 
@@ -32,10 +33,15 @@ class RunPastFailures(NbGraderPreprocessor):
     nbgrader's checksums cover neither tags, folds nor outputs.
     """
 
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
+        # The rest may come from a run of the answers, as the saved state of widgets does.
+        nb.metadata = {k: v for k, v in nb.metadata.items() if k in ("kernelspec", "language_info")}
+        return super().preprocess(nb, resources)
+
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Processed:
         if is_code(cell) and (is_answer(cell) or is_test(cell) or is_demo(cell)):
             cell.metadata.tags = [*cell.metadata.get("tags", []), "raises-exception"]
-        cell.metadata.pop("firstnets", None)
+        masters.scrub(cell)
         course, unit = Course.of(self.parent.parent), resources["nbgrader"]["assignment"]
         name, part = exercise_of(cell), grade_id(cell).removeprefix(exercise_of(cell))
         exercise = course.exercises(unit).get(name)

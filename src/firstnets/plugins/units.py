@@ -43,7 +43,9 @@ class TakesUnits:
             if set(units).isdisjoint(Path(path).relative_to(self.course.root).parts)
         }
         if app.assignments:
-            app.log.warning("What follows is not a unit of the course, and lacks its protections.")
+            app.log.warning(
+                "What follows is not a unit of the course, and gets no repair or proof."
+            )
 
     def take(self, unit: str) -> str | None:
         """Do the command's work on one unit. Returns what went wrong, if anything did."""

@@ -3,18 +3,20 @@
 import shutil
 
 import nbformat
+import pytest
 
-from firstnets.authoring.variants import exercises, handed_in, variants
+from firstnets.authoring.variants import handed_in
 from firstnets.grading.batch import grade
-from firstnets.notebook.cells import is_marked_by_hand
+from firstnets.notebook.cells import exercise_of, is_test, points_of
 
 
-def test_each_answer_gets_the_points_and_the_diagnosis_that_it_should(copy_course, unit, tmp_path):
+def test_each_answer_gets_the_points_and_the_diagnosis_that_it_should(
+    copy_course, unit, key, tmp_path
+):
     course = copy_course(tmp_path, unit)
-    checked = [exercise.name for exercise in exercises(course, unit) if exercise.tests]
     # For each submission: its answers, and the one exercise that should lose points, with why.
-    plan = {f"blank.{name}": ({name: None}, {name: "not-attempted"}) for name in checked}
-    for variant in variants(course, unit):
+    plan = {f"blank.{name}": ({name: None}, {name: "not-attempted"}) for name in key}
+    for variant in (variant for table in key.values() for variant in table.variants):
         loss = {} if variant.right else {variant.exercise: variant.name}
         student = f"{variant.exercise}.{'right' if variant.right else 'wrong'}.{variant.name}"
         plan[student] = {variant.exercise: variant.source}, loss
@@ -28,14 +30,11 @@ def test_each_answer_gets_the_points_and_the_diagnosis_that_it_should(copy_cours
 
     standings = {standing.student: standing for standing in grade(course, unit).standings}
 
-    assert standings["release"].final == 0
-    by_hand = sum(
-        cell.metadata.nbgrader.points
-        for cell in handed_in(course, unit).cells
-        if is_marked_by_hand(cell)
-    )
-    full = standings["solutions"].max_score - by_hand
+    assert standings["release"].score == 0
+    tests = list(filter(is_test, handed_in(course, unit).cells))
+    full, counted = sum(map(points_of, tests)), {exercise_of(c) for c in tests if points_of(c)}
     for student, (_, loss) in plan.items():
         standing = standings[student]
+        loss = {name: why for name, why in loss.items() if name in counted}
         assert {e.name: e.diagnosis for e in standing.exercises if e.diagnosis} == loss, student
-        assert standing.score < full if loss else standing.score == full, student
+        assert standing.score < full if loss else standing.score == pytest.approx(full), student

@@ -10,10 +10,10 @@ import pytest
 from nbgrader.utils import is_grade, is_solution
 from support.mutants import mutants
 
-from firstnets.authoring import keys
 from firstnets.checks.display import CheckFailed
 from firstnets.checks.session import SESSIONS
 from firstnets.checks.variations import generalizes
+from firstnets.notebook.cells import grade_id
 
 pytestmark = pytest.mark.mutation
 
@@ -31,11 +31,12 @@ def survives(source, tests, names):
     return True
 
 
-def test_every_mutant_that_matters_loses_points(real_course, master, unit, monkeypatch, capsys):
+def test_every_mutant_that_matters_loses_points(
+    real_course, master, unit, key, monkeypatch, capsys
+):
     monkeypatch.chdir(real_course.master(unit).parent)
     monkeypatch.setenv("MPLBACKEND", "agg")
     SESSIONS.clear()
-    key = keys.read(real_course, unit)
     names, total, survivors, near_misses = {}, 0, set(), 0
     exercises = real_course.exercises(unit)
     for cell in master.cells:
@@ -43,21 +44,22 @@ def test_every_mutant_that_matters_loses_points(real_course, master, unit, monke
         if cell.cell_type != "code" or is_test or "demo" in cell.metadata.get("tags", []):
             continue
         exec(cell.source, names)
-        if callable(names.get(cell.id)) and cell.id in key:
-            ours = (f"{cell.id}-check", f"{cell.id}-hidden")
-            tests = [other.source for other in master.cells if other.id.startswith(ours)]
+        name = grade_id(cell)
+        if callable(names.get(name)) and name in key:
+            ours = (f"{name}-check", f"{name}-hidden")
+            tests = [other.source for other in master.cells if grade_id(other).startswith(ours)]
             assert survives(cell.source, tests, dict(names))
             trials = list(mutants(cell.source).items())
             random.Random(0).shuffle(trials)  # So that no verdict leans on the one before.
             total += len(trials)
             for text, line in trials:
                 if survives(text, tests, dict(names)):
-                    survivors.add((cell.id, line))
+                    survivors.add((name, line))
                 elif survives(text, tests[:1], near := dict(names)):  # It keeps its visible points.
                     near_misses += 1
-                    assert generalizes(exercises[cell.id], near[cell.id], names[cell.id]), line
+                    assert generalizes(exercises[name], near[name], names[name]), line
     with capsys.disabled():
         print(f" {unit}: {total} mutants, {len(survivors)} survive, {near_misses} nearly")
-    assert total
+    assert total or all(exercise.parameters is None for exercise in exercises.values())
     listed = {(name, line) for name in key for line in key[name].harmless}
     assert survivors == listed, "\n".join(map(str, sorted(survivors ^ listed)))

@@ -1,0 +1,20 @@
+"""Tests that hold for anyone's course. They name no unit, exercise, total or rule of style."""
+
+import pytest
+
+from firstnets.authoring import keys
+from firstnets.course import Course, masters
+
+
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("unit", Course(metafunc.config.rootpath).units)
+
+
+@pytest.fixture
+def master(real_course, unit):
+    return masters.read(real_course.master(unit))
+
+
+@pytest.fixture
+def key(real_course, unit):
+    return keys.read(real_course, unit) if real_course.key(unit).is_file() else {}
