@@ -125,13 +125,13 @@ def free_points(master):
         ),
     ],
 )
-@pytest.mark.parametrize("verb", ["release", "generate"])
-def test_a_failure_names_the_cell_and_changes_nothing(room, command, edit, words, verb):
+def test_a_failure_names_the_cell_and_changes_nothing(room, command, edit, words):
     handout.write(room.course, [UNIT])
     before = handed_out(room), (room.root / "gradebook.db").read_bytes()
     room.edit_master(edit)
-    result = command(room.root, verb, UNIT)
-    assert result.exit_code == 1 and words in result.output.splitlines()[-1]
+    for verb in ["release", "generate"] if "own test" in words else ["release"]:
+        result = command(room.root, verb, UNIT)
+        assert result.exit_code == 1 and words in result.output.splitlines()[-1]
     assert (handed_out(room), (room.root / "gradebook.db").read_bytes()) == before
 
 

@@ -15,14 +15,14 @@ from firstnets.files import Contents, decode
 from firstnets.notebook.cells import grade_id, is_code
 
 MARKER = re.compile(r"(?im)^[ \t]*[#=]*[ \t]*(BEGIN|END)[ _](SOLUTION|HIDDEN|MARK)[a-z_ =#]{0,16}$")
-EDGES = "BEGIN", "END"
+REGIONS = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
 SHORTEST = 30
 """Fewer characters than this, spaces aside, can be the same by chance."""
 
 
 def secrets(course: Course, master: NotebookNode) -> dict[str, str]:
     """Each passage that students do not get, and its cell."""
-    found = {}
+    found: dict[str, str] = {}
     for cell in master.cells:
         name, alone = grade_id(cell) or cell.get("id"), v4.new_notebook(cells=[deepcopy(cell)])
         try:
@@ -31,8 +31,8 @@ def secrets(course: Course, master: NotebookNode) -> dict[str, str]:
             raise CourseError(f"in the cell {name}: {error}") from error
         public = alone.cells[0].source
         # nbgrader drops an END line even if it has missed the BEGIN line, and keeps all between.
-        begins, ends = (len(re.findall(rf"(?m)^\W*{w} [A-Z]{{4}}", cell.source)) for w in EDGES)
-        if MARKER.search(public) or ends > begins:
+        count = cell.source.count
+        if MARKER.search(public) or any(count(f"END {k}") > count(f"BEGIN {k}") for k in REGIONS):
             raise CourseError(f"in the cell {name}, a BEGIN or END line is missing or misspelt.")
         kept, lines = set(public.splitlines()), MARKER.sub("", cell.source).splitlines()
         gone = "\n".join("\0" if line in kept else line for line in filter(str.strip, lines))
