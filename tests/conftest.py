@@ -13,7 +13,13 @@ from hypothesis import settings
 from firstnets.cli import main
 from firstnets.course import Course
 
-pytest_plugins = ["support.desk", "support.pictures", "support.room", "support.servers"]
+pytest_plugins = [
+    "support.desk",
+    "support.git",
+    "support.pictures",
+    "support.room",
+    "support.servers",
+]
 
 if os.name == "nt":  # nbgrader's exchange needs Unix accounts.
     collect_ignore = [f"plugins/test_{name}.py" for name in ("exchange", "hub", "lab")]

@@ -87,7 +87,7 @@ def test_a_file_beside_the_master_goes_out_only_if_the_students_version_names_it
 
     def edit(master):
         master.wrap("intro", after="See [it](my%20table.csv), `runs/` and ![](pics/task.png).")
-        master.wrap("setup", after="import helpers")
+        master.wrap("intro", after="You may `import helpers`.")
         hidden = master["fires-hidden"]
         hidden.source = hidden.source.replace("    rng =", "    open('secret.csv')\n    rng =")
 

@@ -43,8 +43,9 @@ def students_version(course: Course, unit: str) -> Contents:
 
     nbgrader deletes the old release before it starts, so it works on a scratch copy.
     """
-    if course.key(unit).is_file():
-        recording.record(course, unit)
+    recording.record(course, unit)
+    if (lesson := course.root / "notebooks" / f"{unit}.ipynb").is_file():
+        masters.read(lesson)  # It goes out too, so it must be readable and hold no conflict.
     path, master = course.master(unit), masters.read(course.master(unit))
     beside, there = (
         {name: file.read_bytes() for name, file in course.files_in(folder).items()}
