@@ -15,10 +15,10 @@ from firstnets.course import Course
 
 pytest_plugins = [
     "support.desk",
-    "support.git",
     "support.pictures",
     "support.room",
     "support.servers",
+    "support.git",
 ]
 
 if os.name == "nt":  # nbgrader's exchange needs Unix accounts.
