@@ -60,7 +60,9 @@ def named(beside: Contents, public: Contents, master: NotebookNode) -> Contents:
     for name in beside.keys() - public.keys():
         folder = re.escape(name.partition("/")[0])
         whole = rf"""["'`]{folder}(/?["'`]|/[^"'`\s]*[*{{])|import {folder}\b|from {folder}\b"""
-        if names(text, name) or (re.search(whole, text) and not names(str(master.cells), name)):
+        longer = [n for n in beside if n.endswith(f" {name}")]
+        rest = re.sub("|".join(map(re.escape, longer)), "", unquote(text))  # As `my table.csv`.
+        if names(rest, name) or (re.search(whole, text) and not names(str(master.cells), name)):
             found[name] = beside[name]
     return found | named(beside, public | found, master) if found else {}
 
