@@ -3,7 +3,7 @@
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutput
 
-from firstnets.authoring import completing, executing, recording, solving
+from firstnets.authoring import completing, executing, leaks, recording, solving
 from firstnets.authoring.release import Proof, release
 from firstnets.course import Course, masters
 from firstnets.notebook.cells import is_answer
@@ -13,6 +13,7 @@ def generate(course: Course, unit: str, force: bool = False, prove: Proof | None
     """A notebook is executed only if its code has changed, or to `force` it."""
     if course.key(unit).is_file():
         completing.update(course, unit)
+    leaks.secrets(course, unit)  # It names the cell of a faulty BEGIN or END line.
     solution = without_secrets(masters.read(course.master(unit)))
     with solving.meanwhile(course, unit, solution, force) as take_checks:
         recording.record(course, unit, force)

@@ -20,20 +20,20 @@ SHORTEST = 30
 """Fewer characters than this, spaces aside, can be the same by chance."""
 
 
-def secrets(course: Course, master: NotebookNode) -> dict[str, str]:
+def secrets(course: Course, unit: str) -> dict[str, str]:
     """Each passage that students do not get, and its cell."""
     found: dict[str, str] = {}
-    for cell in master.cells:
+    for cell in masters.read(course.master(unit)).cells:
         name, alone = grade_id(cell) or cell.get("id"), v4.new_notebook(cells=[deepcopy(cell)])
         try:
             masters.through(course, alone, "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
         except RuntimeError as error:
-            raise CourseError(f"in the cell {name}: {error}") from error
+            raise CourseError(f"The master of {unit}, cell {name}: {error}") from error
         public = alone.cells[0].source
         # nbgrader drops an END line even if it has missed the BEGIN line, and keeps all between.
         count = cell.source.count
         if MARKER.search(public) or any(count(f"END {k}") > count(f"BEGIN {k}") for k in REGIONS):
-            raise CourseError(f"in the cell {name}, a BEGIN or END line is missing or misspelt.")
+            raise CourseError(f"{unit}, cell {name}: a BEGIN or END line is missing or misspelt.")
         kept, lines = set(public.splitlines()), MARKER.sub("", cell.source).splitlines()
         gone = "\n".join("\0" if line in kept else line for line in filter(str.strip, lines))
         passages = map(_squeezed, re.split("\0" if is_code(cell) else "[\0\n]", gone))

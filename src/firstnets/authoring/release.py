@@ -52,8 +52,8 @@ def students_version(course: Course, unit: str) -> Contents:
         for folder in (path.parent, course.release(unit).parent)
     )
     files = {n: beside[n] for n in (path.name, course.checks_file(unit).name) if n in beside}
+    secrets = leaks.secrets(course, unit)
     try:
-        secrets = leaks.secrets(course, master)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             write_all(Path(scratch, "source", unit), files)
             _generate(course, unit, scratch)

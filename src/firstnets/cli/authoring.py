@@ -59,7 +59,8 @@ def new(unit: str, name: str | None) -> None:
     """
     from firstnets.authoring import starting
     from firstnets.authoring.generate import generate
+    from firstnets.grading.proof import prove
 
     unit, files = starting.new(find()[0], unit, name)
-    generate(find()[0], unit)
+    generate(find()[0], unit, prove=prove)
     click.echo(f"Edit {listing(files)}. Then run: firstnets generate {unit}")
