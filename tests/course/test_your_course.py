@@ -38,7 +38,7 @@ def test_an_instructor_makes_it_their_course_and_keeps_it(cloned, command, real_
     mine.commit()
 
     upstream.replace(UNIT, "fires-task", "judged one example", "judged a single example")
-    upstream.replace(UNIT, "fires", "X @ w >= threshold", "np.dot(X, w) >= threshold")
+    upstream.replace(UNIT, "fires", "For each row", "For every row")
     run("generate", UNIT, folder=upstream.root)
     upstream.commit()
     assert ".checks.json" in mine.pull()
@@ -56,7 +56,7 @@ def test_an_instructor_makes_it_their_course_and_keeps_it(cloned, command, real_
     for words in ("worth 24 points", "a single example", "Exercise 8: energy (2 points)"):
         assert words in text
     course = Course(root)
-    assert "np.dot(X, w) >= threshold" in mine.notebook(UNIT)["fires-hints"].source
+    assert "For every row" in mine.notebook(UNIT)["fires-hints"].source
 
     (tmp_path / "in").mkdir()
     for student, answers in {"ada": {}, "bob": {"energy": None}, "cy": {"fires": None}}.items():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from support.room import Work
 
 from firstnets.course import Course
-from support.room import Work
 
 ROOT = Path(__file__).resolve().parents[2]
 
