@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
-from firstnets.explorers import vanishing as explorer
 
 
 @pytest.fixture
@@ -104,15 +102,12 @@ def test_over_100_seeds_tanh_and_relu_keep_a_billion_times_more(ns):
 
 
 @pytest.mark.parametrize("name, scale", [("sigmoid", 16), ("tanh", 1.4), ("ReLU", 1.4)])
-def test_the_explorers_goal_is_reached_at_the_stated_scales(ns, monkeypatch, name, scale):
-    shown = []
-    monkeypatch.setattr(explorer, "explore", lambda draw, *_, **__: shown.append(draw))
-    explorer.layers(ns["gradient_sizes"], ns["activations"])
-    (draw,) = shown
-    assert scale in explorer.SCALES
-    assert "reached the goal" in draw(Figure(), name, 20, scale)
-    assert "vanishes" in draw(Figure(), name, 20, 0.5)
-    assert "go deeper" in draw(Figure(), name, 2, 1)
+def test_the_explorers_goal_is_reached_at_the_stated_scales(ns, saved_picture, name, scale):
+    says = saved_picture("04_vanishing_gradient", "first layer").says
+    assert "Goal reached" in says(name, 20, scale)
+    assert "vanishes" in says(name, 20, 0.5)
+    assert "go deeper" in says(name, 2, 1)
+    assert "1.9e-06 times" in says("sigmoid", 10, 1)
     assert 0.1 < np.median(ratios(ns["measure"](ns["activations"][name], scale))) < 10
 
 

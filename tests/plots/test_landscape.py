@@ -22,7 +22,7 @@ def ground():
 
 def test_contours_put_the_first_weight_across_and_the_second_up(ground):
     ax = Figure().add_subplot()
-    landscape.draw_contours(ax, ground, levels=[-10, -6], numbered=False)
+    landscape.draw_contours(ax, ground, levels=[-10, -6])
     (lines,) = (c for c in ax.collections if isinstance(c, ContourSet) and not c.filled)
     for level, line in zip([-10, -6], lines.get_paths(), strict=True):
         assert len(line.vertices) > 10

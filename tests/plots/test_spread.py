@@ -4,9 +4,11 @@ import pytest
 from firstnets.plots import canvas, spread
 
 
-def test_every_seed_has_a_dot_of_its_own_in_its_row_and_the_bar_is_the_median():
-    _, (ax,) = canvas.figure()
-    spread.draw_dots(ax, {"first": [1, 1, 10], "second": 4}, "error")
+def test_every_seed_has_a_dot_of_its_own_in_its_row_and_the_bar_is_the_median(monkeypatch):
+    axes = []
+    monkeypatch.setattr(canvas, "show", lambda fig, *_: axes.extend(fig.axes))
+    spread.dots({"first": [1, 1, 10], "second": 4}, "error", title="", alt="")
+    (ax,) = axes
     first, second = (dots.get_offsets() for dots in ax.collections)
     assert first[:, 0].tolist() == [1, 1, 10]
     assert len(set(first[:, 1])) == 3

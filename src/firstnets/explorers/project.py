@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from firstnets.explorers.frame import choice, explore
-from firstnets.plots import canvas, networks, spread
+from firstnets.moving import picture
+from firstnets.moving.picture import Slider, axis, now
+from firstnets.moving.plane import examples, regions, through
+from firstnets.plots import canvas, networks
 
 UNITS = (0, 2, 4, 8)
 
@@ -25,31 +26,40 @@ def inputs_and_units(
     """
     words, labels = list(features), list(features.values())
     pairs = {f"{words[i]}, {words[j]}": [i, j] for i, j in combinations(range(len(words)), 2)}
-    # Training at each move would make the sliders lag.
     trials = {(pair, units): trial(pairs[pair], units) for pair in pairs for units in UNITS}
 
-    def draw(fig: Figure, pair: str, units: int) -> str:
+    def run(pair: str, units: int) -> picture.Run:
         (model, scores), (_, neuron) = trials[pair, units], trials[pair, 0]
-        names = [labels[i] for i in pairs[pair]]
-        left = canvas.tidy(fig.add_axes((0.1, 0.14, 0.46, 0.74)))
-        networks.draw_regions(left, model, X[:, pairs[pair]], y, names, classes)
-        left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
-        right = canvas.tidy(fig.add_axes((0.68, 0.14, 0.29, 0.74)))
-        rows = {"neuron": 100 * neuron} | ({f"{units} units": 100 * scores} if units else {})
-        spread.draw_dots(right, rows, "validation rows right (%)", xlim=(40, 100), ylim=(1.5, -0.5))
-        right.set_title("The folds, and their median")
-        state = f"From {names[0]} and {names[1]}, a neuron gets {neuron.mean():.1%} right"
-        return (
-            f"{state}, and {units} hidden units get {scores.mean():.1%}." if units else f"{state}."
-        )
+        points, (one, other) = X[:, pairs[pair]], (labels[i] for i in pairs[pair])
+        spans = [(x.min() - np.ptp(x) / 10, x.max() + np.ptp(x) / 10) for x in points.T]
+        says = f"From {one} and {other}, a neuron gets {neuron.mean():.1%} right"
+        folds = [(fold, 100 * score) for fold, score in enumerate(neuron, 1)]
+        marks = [through(folds, canvas.GREY, mode="markers", name="neuron", marker={"size": 10})]
+        if units:
+            says += f", and {units} hidden units get {scores.mean():.1%}"
+            marker = {"size": 10, "symbol": "diamond"}
+            marks += [marks[0] | {"y": 100 * scores, "name": f"{units} units", "marker": marker}]
+        frame = {"plane": [*regions(model, *spans, 41), examples(points, y, 5)], "folds": marks}
+        frame |= {"x": axis(one, spans[0]), "y": axis(other, spans[1]), "says": f"{says}."}
+        return {column: [entry] for column, entry in frame.items()}
 
-    explore(
-        draw,
-        "Find two inputs from which a single neuron gets over 85% right. Then find two on which "
-        "hidden units add more than 15 points, and see from the border why.",
-        "On the left, the examples by two of their inputs, with the model's border between the "
-        "classes. On the right, the accuracy on each validation fold.",
-        size=(8.0, 3.7),
-        pair=choice("inputs", next(iter(pairs)), list(pairs)),
-        units=choice("hidden units", 0, UNITS),
+    still, (ax,) = canvas.figure(size=(6.4, 4.2))
+    networks.draw_regions(ax, trials[next(iter(trials))][0], X[:, :2], y, labels, classes)
+    still.legend(loc="outside right center", frameon=False)
+    key, plain = f"▲ {classes[1]}, ● {classes[0]}", {"showlegend": False, "hovermode": False}
+    right = axis("validation rows right (%)", (40, 100), showgrid=True)
+    picture.show(
+        [
+            picture.panel(now("plane"), key, xaxis=now("x"), yaxis=now("y"), **plain),
+            picture.panel(now("folds"), xaxis=axis("fold", dtick=1), yaxis=right),
+        ],
+        run,
+        [Slider("inputs", list(pairs)), Slider("hidden units", UNITS)],
+        says=[now("says")],
+        still=still,
+        title="Two inputs, and the border that a model draws between the classes",
+        goal="Find two inputs from which a single neuron gets over 85% right. Then find two on "
+        "which hidden units add more than 15 points, and see from the border why.",
+        alt="The examples by two of their inputs, with the model's border between the classes. "
+        "With no hidden units, that border is a straight line.",
     )

@@ -4,20 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 import numpy as np
-from contourpy import contour_generator
 
 from firstnets.moving import picture
-from firstnets.moving.picture import now, so_far
-from firstnets.moving.plane import KEY, as_run, examples, half_plane, joined, square, through
-from firstnets.plots import canvas, networks, plane
+from firstnets.moving.picture import axis, now, so_far
+from firstnets.moving.plane import KEY, as_run, examples, half_plane, joined, regions, square, through
+from firstnets.plots import networks, plane
+from firstnets.plots.canvas import GREY
 from firstnets.plots.networks import Layers
 
 XOR = np.array([0, 1, 1, 0])
 FRAMES = 50
 TOUCHING = 0.05
 SPAN = (-0.2, 1.2)
-GRID = np.linspace(*SPAN, 29)
-POINTS = np.dstack(np.meshgrid(GRID, GRID)).reshape(-1, 2)
 
 
 def training(
@@ -26,31 +24,27 @@ def training(
     error: Callable[[Layers], float],
 ) -> None:
     """Each run lists a 2-2-1 network at every epoch. `layer(X, W, b)` gives activations."""
-
     net = joined(networks.threads(0, 1, 13))
 
     def frame(run: Sequence[Layers], epoch: int) -> picture.Json:
         first, (W, b) = run[epoch]
         places = layer(plane.CORNERS, *first)
-        outputs = layer(layer(POINTS, *first), W, b).reshape(len(GRID), -1)
-        bent = through(layer(net, *first), canvas.GREY, 1)
+        shades, border = regions(lambda X: layer(layer(X, *first), W, b), SPAN, SPAN)
+        bent = through(layer(net, *first), GREY, 1)
         return {
-            "percent": np.rint(100 * outputs[::2, ::2]).astype(int),  # Shading may be coarse.
-            "border": through(joined(contour_generator(GRID, GRID, outputs).lines(0.5))),
+            "shades": shades,
+            "border": border,
             "hidden": [half_plane(np.ravel(W), np.sum(b), 3), bent, examples(places, XOR)],
             "epoch": epoch,
             "error": error(run[epoch]),
             "says": _standing(places, layer(places, W, b)[:, 0]),
         }
 
-    shades: picture.Json = {"type": "heatmap", "x": GRID[::2], "y": GRID[::2], "z": now("percent")}
-    shades |= {"zmin": 0, "zmax": 100, "zsmooth": "fast", "showscale": False}
-    shades["colorscale"] = list(zip((0, 0.5, 1), networks.TINTS, strict=True))
-    inputs = [shades, now("border"), through(net, canvas.GREY, 1), examples(plane.CORNERS, XOR)]
+    inputs = [now("shades"), now("border"), through(net, GREY, 1), examples(plane.CORNERS, XOR)]
     curve = picture.panel(
         [{"x": so_far("epoch"), "y": so_far("error"), "mode": "lines"}],
-        xaxis={"title": {"text": "epoch"}, "range": (0, max(map(len, runs.values())))},
-        yaxis={"title": {"text": "error E"}, "range": (0, 0.65), "dtick": 0.25, "showgrid": True},
+        xaxis=axis("epoch", (0, max(map(len, runs.values())))),
+        yaxis=axis("error E", (0, 0.65), dtick=0.25, showgrid=True),
     )
     first, second = next(iter(runs.values()))[-1]
     picture.show(

@@ -1,7 +1,7 @@
 """What every moving picture shares: panels, sliders, and runs that are computed ahead.
 
 A panel is a plotly.js figure, written as plain dictionaries. A run is a table with named columns
-and a row for each frame. Anywhere in a panel, `now`, `so_far` and `whole` stand for a column:
+and a row for each frame. Anywhere in a panel, `now` and `so_far` stand for a column:
 
     ball = {"x": [now("w")], "y": [now("E")], "mode": "markers"}
     show([panel([ball])], lambda rate: {"w": ..., "E": ...}, [Slider("rate", (0.1, 1))], ...)
@@ -57,16 +57,12 @@ def so_far(column: str) -> Json:
     return {"so_far": column}
 
 
-def whole(column: str) -> Json:
-    return {"whole": column}
-
-
 def literal(text: str) -> str:
     """Text in which plotly will find no tag, entity or field, since a space of no width follows."""
     return "".join(letter + "\u200b" * (letter in "<&%") for letter in text)
 
 
-def axis(label: str, span: Any, **more: Any) -> Json:
+def axis(label: str, span: Any = None, **more: Any) -> Json:
     return {"title": {"text": literal(label)}, "range": span, **more}
 
 

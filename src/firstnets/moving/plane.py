@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 from numpy.typing import ArrayLike
 
-from firstnets.moving.picture import Json, panel
+from firstnets.moving.picture import Json, axis, panel
 from firstnets.plots.canvas import COLORS, INK
+from firstnets.plots.networks import TINTS, Model
 
 KEY = "▲ target 1, ● target 0"
 HATCH = {"shape": "/", "fgcolor": "#EBB893", "bgcolor": "#FBEFE6", "solidity": 0.12}
@@ -28,9 +30,21 @@ def joined(lines: Any) -> np.ndarray:
     return np.reshape([point for line in lines for point in [*line, (np.nan, np.nan)]], (-1, 2))
 
 
-def examples(X: np.ndarray, y: np.ndarray) -> Json:
-    marker = {"symbol": np.where(y, "triangle-up", "circle"), "size": np.where(y, 21, 14)}
-    return through(X, mode="markers", marker=marker | {"color": np.take(COLORS, y), "opacity": 1})
+def examples(X: np.ndarray, y: np.ndarray, size: float = 14) -> Json:
+    marker = {"symbol": np.where(y, "triangle-up", "circle"), "size": size * (1 + y / 2)}
+    look = {"color": np.take(COLORS, y), "opacity": 1, "line": {"width": 0}}
+    return through(X, mode="markers", marker=marker | look)
+
+
+def regions(f: Model, across: Any, up: Any, points: int = 29) -> list[Json]:
+    """Shades for a model's one output over two spans, and a border where that is ½."""
+    xs, ys = np.linspace(*across, points), np.linspace(*up, points)
+    outputs = np.reshape(f(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)), (points, points))
+    percent = np.rint(100 * outputs[::2, ::2]).astype(int)  # Shading may be coarse.
+    shades = {"type": "heatmap", "x": xs[::2], "y": ys[::2], "z": percent, "zmin": 0, "zmax": 100}
+    shades |= {"zsmooth": "fast", "showscale": False}
+    shades["colorscale"] = list(zip((0, 0.5, 1), TINTS, strict=True))
+    return [shades, through(joined(contour_generator(xs, ys, outputs).lines(0.5)))]
 
 
 def half_plane(w: ArrayLike, bias: float, reach: float) -> Json:
@@ -44,6 +58,6 @@ def half_plane(w: ArrayLike, bias: float, reach: float) -> Json:
 
 def square(traces: Any, title: str, names: Sequence[str], span: ArrayLike) -> Json:
     """A panel with one scale on both axes, so that right angles look right."""
-    x, y = ({"title": {"text": name}, "range": span, "dtick": 1} for name in names)
+    x, y = (axis(name, span, dtick=1) for name in names)
     y["scaleanchor"] = "x"
     return panel(traces, title, xaxis=x, yaxis=y, showlegend=False, hovermode=False)

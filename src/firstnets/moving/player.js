@@ -31,7 +31,7 @@
     return Boolean(context);
   }
 
-  // A copy of `value`, with the run's numbers where Python wrote now(), so_far() or whole().
+  // A copy of `value`, with the run's numbers where Python wrote now() or so_far().
   function fill(value, run, frame) {
     if (value === null || typeof value !== "object") return value;
     if (Array.isArray(value)) {
@@ -39,7 +39,6 @@
       // plotly takes the same array to mean that nothing has changed.
       return items.every((item, i) => item === value[i]) ? value : items;
     }
-    if ("whole" in value) return run[value.whole];
     if ("so_far" in value) return run[value.so_far].slice(0, frame + 1);
     if ("now" in value) {
       const entry = run[value.now][Math.min(frame, run[value.now].length - 1)];

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from firstnets.plots import canvas
 from firstnets.plots.canvas import COLORS, DASHES, MARKERS
 
-SIZE = "size of the gradient"
+LAYER, SIZE = "layer (1 is nearest the input)", "size of the gradient"
 
 
 def draw_by_layer(
@@ -31,7 +31,7 @@ def draw_by_layer(
     ax.set_yscale("log")
     ax.yaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]))
-    ax.set(**{"xlabel": "layer (1 is nearest the input)", "ylabel": ylabel, **settings})
+    ax.set(**{"xlabel": LAYER, "ylabel": ylabel, **settings})
     ax.grid(alpha=0.25)
 
 

@@ -61,16 +61,9 @@ def sample(
 
 
 def draw_contours(
-    ax: Axes,
-    ground: Landscape,
-    paths: Paths | None = None,
-    levels: ArrayLike | None = None,
-    numbered: bool = True,
+    ax: Axes, ground: Landscape, paths: Paths | None = None, levels: ArrayLike | None = None
 ) -> None:
-    """A map, darker where it is higher. The lines are `numbered` with their heights.
-
-    Numbering is the slow part, so an explorer may do without it.
-    """
+    """A map, darker where it is higher."""
     grid = (ground.w1s, ground.w2s, ground.heights)
     heights = even_levels(ground.heights) if levels is None else np.asarray(levels)
     # Shades go by rank and not by height, so that uneven levels stay distinct.
@@ -79,8 +72,7 @@ def draw_contours(
     lines = ax.contour(*grid, heights, colors="0.45", linewidths=0.7, linestyles="solid")
     ax.set(xlim=ground.w1s[[0, -1]], ylim=ground.w2s[[0, -1]])
     ax.set(xlabel=ground.names[0], ylabel=ground.names[1])
-    if numbered:
-        ax.clabel(lines, fmt="%g", fontsize=8, colors="0.2")
+    ax.clabel(lines, fmt="%g", fontsize=8, colors="0.2")
     draw_paths(ax, paths or {})
 
 
@@ -95,12 +87,7 @@ def draw_paths(ax: Axes, paths: Paths) -> None:
     ax.axis(view)
 
 
-def draw_arrows(
-    ax: Axes,
-    gradient: Callable[[np.ndarray], ArrayLike],
-    label: str = "gradient",
-    count: int = 9,
-) -> None:
+def draw_arrows(ax: Axes, gradient: Callable[[np.ndarray], ArrayLike], count: int = 9) -> None:
     """`count` by `count` arrows across a map, their lengths in proportion.
 
     They cross the contours at right angles only if the axes have `aspect="equal"`.
@@ -112,18 +99,13 @@ def draw_arrows(
     cells = np.abs(arrows * count / np.ptp(spans, axis=1)).max()
     look: dict[str, Any] = {"color": INK, "zorder": 2, "pivot": "middle"}
     ax.quiver(*places.T, *arrows.T, angles="xy", scale_units="xy", scale=cells / 0.85 or 1, **look)
-    ax.plot([], [], color=INK, ls="", marker=r"$\rightarrow$", ms=12, label=label)
+    ax.plot([], [], color=INK, ls="", marker=r"$\rightarrow$", ms=12, label="gradient")
 
 
-def draw_surface(
-    ax: Any,
-    ground: Landscape,
-    paths: Paths | None = None,
-    view: Span = VIEW,
-    mesh: int = 40,
-) -> None:
-    """On axes made with `projection="3d"`, with `mesh` strips a side."""
+def draw_surface(ax: Any, ground: Landscape, paths: Paths | None = None, view: Span = VIEW) -> None:
+    """On axes made with `projection="3d"`."""
     grid = (*np.meshgrid(ground.w1s, ground.w2s), ground.heights)
+    mesh = min(len(ground.w1s) // 2, 40)
     ax.plot_surface(*grid, rcount=mesh, ccount=mesh, cmap="cividis", alpha=0.6, lw=0)
     ax.computed_zorder = False  # Or the surface would hide the paths that lie on it.
     for i, (name, path) in enumerate((paths or {}).items()):
@@ -149,7 +131,7 @@ def draw_profile(
         draw_paths(ax, {name: [(x, f(x)) for x in np.ravel(path)] for name, path in paths.items()})
 
 
-def draw_legend(fig: Figure, **options: Any) -> None:
+def draw_legend(fig: Figure) -> None:
     """One entry for each name in the figure, if it has any."""
     named = {
         label: handle
@@ -157,8 +139,7 @@ def draw_legend(fig: Figure, **options: Any) -> None:
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
     if named:
-        options = {"loc": "outside lower center", "ncols": 4, "frameon": False, **options}
-        fig.legend(named.values(), named.keys(), **options)
+        fig.legend(named.values(), named.keys(), loc="outside lower center", ncols=4, frameon=False)
 
 
 def profile(

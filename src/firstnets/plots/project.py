@@ -21,7 +21,7 @@ def error_surface(grid: Grid, path: np.ndarray, names: Sequence[str]) -> None:
     ground, levels, alt = survey(grid, path, names)
     fig, (left, right) = canvas.figure(2, size=(9.5, 4.6))
     left.remove()
-    landscape.draw_surface(fig.add_subplot(1, 2, 1, projection="3d"), ground, mesh=POINTS // 2)
+    landscape.draw_surface(fig.add_subplot(1, 2, 1, projection="3d"), ground)
     landscape.draw_contours(right, ground, {"descent": path}, levels)
     right.set_aspect("equal")
     right.legend()

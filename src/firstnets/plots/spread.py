@@ -18,18 +18,21 @@ BAND = (10, 90)
 """The percentiles between which a band is shaded."""
 
 
-def draw_dots(
-    ax: Axes,
+def dots(
     results: Results,
     xlabel: str,
     marks: Mapping[str, float] | None = None,
     each: str = "one seed",
+    *,
+    title: str,
+    alt: str,
     **settings: Any,
 ) -> None:
     """A row for each name, with a dot for `each` result and a bar at their median.
 
     `marks` are named values to compare with, and `settings` go to the axes, as in `xscale="log"`.
     """
+    fig, (ax,) = canvas.figure(size=(7.8, 1.5 + 0.5 * len(results)))
     for row, result in enumerate(results.values()):
         values = np.atleast_1d(np.asarray(result, dtype=float))
         # Evenly spaced heights keep equal results from hiding one another.
@@ -42,20 +45,6 @@ def draw_dots(
     ax.set_yticks(range(len(results)), list(results))
     ax.set(**{"xlabel": xlabel, "ylim": (len(results) - 0.5, -0.5), **settings})
     ax.grid(axis="x", alpha=0.25)
-
-
-def dots(
-    results: Results,
-    xlabel: str,
-    marks: Mapping[str, float] | None = None,
-    each: str = "one seed",
-    *,
-    title: str,
-    alt: str,
-    **settings: Any,
-) -> None:
-    fig, (ax,) = canvas.figure(size=(7.8, 1.5 + 0.5 * len(results)))
-    draw_dots(ax, results, xlabel, marks, each, **settings)
     fig.legend(loc="outside right center", frameon=False)
     canvas.show(fig, title, alt)
 
