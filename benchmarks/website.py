@@ -1,13 +1,12 @@
-"""How soon each page of the site shows its text and its first picture, and how fast scrubbing is.
+"""How soon each page of the site shows its text and its first picture.
 
 Run with `python benchmarks/website.py [PAGE...]`, where a PAGE is part of a name, such as 06 or
 index. It builds the site and opens it from disk, in a new Chromium for each page, with software
 WebGL and no network. Times are by the page's own clock, from the start of navigation, with
-processor time in brackets. A frame's time is the median of 30 moves.
+processor time in brackets.
 """
 
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,19 +25,6 @@ DRAWN = f"""async (picture) => {{
   do {{ {PAINTED} }} while (!plots().length || !plots().every(drawn));
   {PAINTED}
   return performance.now();
-}}"""
-SCRUB = f"""async (picture) => {{
-  if (picture.querySelector(".turns")) return [];
-  const inputs = [...picture.querySelectorAll("input")].filter((input) => input.max > 0);
-  const [input, times] = [inputs.at(-1), []];
-  for (let move = 0; input && move < 30; move++) {{
-    const began = performance.now();
-    input.value = move % (Number(input.max) + 1);
-    input.dispatchEvent(new Event("input"));
-    {PAINTED}
-    times.push(performance.now() - began);
-  }}
-  return times;
 }}"""
 TEXT = "performance.getEntriesByName('first-contentful-paint')[0]?.startTime"
 
@@ -59,19 +45,12 @@ def measure(browser: Browser, file: Path) -> list[str]:
             f"{pictures[0].evaluate(DRAWN) / 1000:.1f} ({processor_seconds(browser) - before:.1f})"
         )
     text = page.wait_for_function(TEXT).json_value() / 1000
-    scrubs = []
-    for picture in pictures:
-        picture.evaluate(DRAWN)
-        before = processor_seconds(browser)
-        if moves := picture.evaluate(SCRUB):
-            each = 1000 * (processor_seconds(browser) - before) / len(moves)
-            scrubs.append(f"{statistics.median(moves):.0f} ({each:.0f})")
-    return [file.stem, f"{text:.2f}", first, ", ".join(scrubs)]
+    return [file.stem, f"{text:.2f}", first]
 
 
 def main() -> None:
-    print("| Page | Text (s) | First picture (s) | Next frame of each flat picture (ms) |")
-    print("|---|--:|--:|--:|")
+    print("| Page | Text (s) | First picture (s) |")
+    print("|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         subprocess.run([sys.executable, ROOT / "docs/site/build.py", folder], check=True)
         for file in [Path(folder, "index.html"), *sorted(Path(folder).glob("notebooks/[0-9]*"))]:

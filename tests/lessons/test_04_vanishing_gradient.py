@@ -4,7 +4,6 @@ from scipy.optimize import minimize
 from scipy.special import log_expit
 
 
-
 @pytest.fixture
 def ns(lesson):
     return lesson("04_vanishing_gradient")

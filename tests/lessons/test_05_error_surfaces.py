@@ -70,8 +70,8 @@ def test_the_path_that_seems_to_climb_falls_at_every_step(ns):
 def test_the_explorers_goal_is_reached_as_the_lesson_says(saved_picture):
     say = partial(saved_picture(UNIT, "that you choose").says, 0.5, -0.5)
     assert "Goal reached" in say(0.007)
-    assert say(0.006).endswith("rose on 0 of the steps.")
-    assert "rose on 0" not in say(0.008)
+    assert say(0.006).endswith("rose on none of the steps.")
+    assert "rose on none" not in say(0.008)
 
 
 def test_the_side_of_the_ridge_decides_the_valley_however_high_the_start(saved_picture):

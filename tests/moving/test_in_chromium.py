@@ -70,7 +70,7 @@ def test_a_lesson_turns_and_plays_before_it_is_run_and_when_it_is_reopened(clone
         expect(says).to_contain_text("Step 100")
         for key in ("Tab", "Home", "ArrowRight", "ArrowLeft"):
             page.keyboard.press(key)
-        expect(says).to_contain_text("Step 0\ndescent: at (1.00, 0.00)")
+        expect(says).to_contain_text("Step 0: at (1.00, 0.00)")
         page.keyboard.press("Tab")
         page.keyboard.press("ArrowUp")
         expect(says).to_contain_text("at (1.00, 0.50)")
@@ -89,7 +89,7 @@ def test_a_lesson_turns_and_plays_before_it_is_run_and_when_it_is_reopened(clone
         page.reload()
         shown = bring(page, "Get the error under 3.3")
         shown.get_by_role("slider", name="rate").press("End")
-        expect(shown.get_by_role("status")).to_contain_text("error E = 25")
+        expect(shown.get_by_role("status")).to_contain_text("E = 25")
 
 
 @pytest.fixture

@@ -36,8 +36,8 @@ def test_each_setting_has_its_own_run_at_the_height_of_the_function(ground, show
     terrain.show(ground, lambda w, rate: {"run": [w, w + rate]}, starts, rates, **WORDS)
     (shown,) = shown_pictures
     assert [slider["index"] for slider in shown.json["sliders"]] == [1, 1, 0]
-    assert shown.says(1, -2, 0.5, frame=0) == "Step 0\nrun: at (1.00, -2.00), error E = -5.0."
-    assert shown.says(0, -4, 0.5) == "Step 1\nrun: at (0.50, -3.50), error E = -10.25."
+    assert shown.says(1, -2, 0.5, frame=0) == "Step 0: at (1.00, -2.00), E = -5.0."
+    assert shown.says(0, -4, 0.5) == "Step 1: at (0.50, -3.50), E = -10.25."
     assert shown.says(0, -4, 9).endswith("It is off the map.")
 
 

@@ -47,7 +47,7 @@ def backward(
         return {"traces": traces, "says": _story(delta)[int(np.ceil(4 - front))]}
 
     x, y = ({"range": span, "visible": False} for span in [(-0.35, 3.35), (-0.7, 0.7)])
-    look: picture.Json = dict(showlegend=False, hovermode=False, margin=dict.fromkeys("lrtb", 0))
+    look: picture.Json = {"hovermode": False, "margin": dict.fromkeys("lrtb", 0)}
     still, (ax,) = canvas.figure(size=(7.2, 3.6))
     networks.draw_wiring(ax, *networks.lay_out(network(-2), NAMES))
     ax.set_title(",  ".join(f"δ of {unit} = {_signed(d)}" for unit, d in deltas(-2).items()))
@@ -87,7 +87,7 @@ def batches(shares_right: Callable[[int, float], Sequence[float]]) -> None:
     traces = [picture.now("curve"), through([(0, goal), (5, goal)], canvas.GREY, 1)]
     x, y = picture.axis("epoch"), picture.axis(label, (0, 100))
     picture.show(
-        [picture.panel(traces, xaxis=x, yaxis=y, showlegend=False)],
+        [picture.panel(traces, xaxis=x, yaxis=y)],
         run,
         [picture.Slider("batch size", SIZES, 32), picture.Slider("rate", RATES, 0.1)],
         says=[picture.now("says")],

@@ -43,7 +43,7 @@ def curve(g: Callable[[Any], Any], run: Run, lowest: float) -> None:
     fig, (ax,) = canvas.figure(size=(7.2, 3.6))
     landscape.draw_profile(ax, g, span, {"path": run(1.2, 0.02, steps)}, ("$x$", "$g(x)$"))
     picture.show(
-        [picture.panel(traces, showlegend=False, **axes) | {"picks": ["xaxis"]}],
+        [picture.panel(traces, **axes) | {"picks": ["xaxis"]}],
         columns,
         [
             Slider("start", [tenths / 10 for tenths in range(-16, 15)], 1.2),

@@ -77,9 +77,10 @@ def corrections(
         plane.draw_line(ax, (w[1:], -w[0]), style, name)
     still.legend(loc="outside right center", frameon=False)
     picture.show(
-        [square(traces, KEY, ("x₁", "x₂"), (X.min() - 1, X.max() + 1))],
+        [square(traces, "", ("x₁", "x₂"), (X.min() - 1, X.max() + 1))],
         lambda: as_run([frame(step, share) for step in range(len(steps)) for share in SWING]),
         says=[picture.now("says")],
+        key=KEY,
         frame=0,
         seconds=min(1.5 * len(steps), 30),
         still=still,

@@ -11,6 +11,8 @@ from firstnets.moving.plane import examples, regions, through
 from firstnets.plots import canvas, networks
 
 UNITS = (0, 2, 4, 8)
+NEURON = {"size": 10, "symbol": "square", "color": canvas.GREY}
+NETWORK = {"size": 12, "symbol": "diamond", "color": canvas.GREEN}
 
 
 def inputs_and_units(
@@ -34,11 +36,10 @@ def inputs_and_units(
         spans = [(x.min() - np.ptp(x) / 10, x.max() + np.ptp(x) / 10) for x in points.T]
         says = f"From {one} and {other}, a neuron gets {neuron.mean():.1%} right"
         folds = [(fold, 100 * score) for fold, score in enumerate(neuron, 1)]
-        marks = [through(folds, canvas.GREY, mode="markers", name="neuron", marker={"size": 10})]
+        marks = [through(folds, mode="markers", name="neuron", marker=NEURON)]
         if units:
             says += f", and {units} hidden units get {scores.mean():.1%}"
-            marker = {"size": 10, "symbol": "diamond"}
-            marks += [marks[0] | {"y": 100 * scores, "name": f"{units} units", "marker": marker}]
+            marks += [marks[0] | {"y": 100 * scores, "name": "network", "marker": NETWORK}]
         frame = {"plane": [*regions(model, *spans, 41), examples(points, y, 5)], "folds": marks}
         frame |= {"x": axis(one, spans[0]), "y": axis(other, spans[1]), "says": f"{says}."}
         return {column: [entry] for column, entry in frame.items()}
@@ -46,16 +47,17 @@ def inputs_and_units(
     still, (ax,) = canvas.figure(size=(6.4, 4.2))
     networks.draw_regions(ax, trials[next(iter(trials))][0], X[:, :2], y, labels, classes)
     still.legend(loc="outside right center", frameon=False)
-    key, plain = f"▲ {classes[1]}, ● {classes[0]}", {"showlegend": False, "hovermode": False}
+    colors = (canvas.BLUE, canvas.ORANGE, canvas.GREY, canvas.GREEN)
     right = axis("validation rows right (%)", (40, 100), showgrid=True)
     picture.show(
         [
-            picture.panel(now("plane"), key, xaxis=now("x"), yaxis=now("y"), **plain),
+            picture.panel(now("plane"), xaxis=now("x"), yaxis=now("y"), hovermode=False),
             picture.panel(now("folds"), xaxis=axis("fold", dtick=1), yaxis=right),
         ],
         run,
         [Slider("inputs", list(pairs)), Slider("hidden units", UNITS)],
         says=[now("says")],
+        key=zip("●▲■◆", colors, [*classes, "neuron", "network"], strict=True),
         still=still,
         title="Two inputs, and the border that a model draws between the classes",
         goal="Find two inputs from which a single neuron gets over 85% right. Then find two on "

@@ -18,7 +18,7 @@ def paths(ground: Landscape, run: Callable[[np.ndarray, float, int], np.ndarray]
     def verdict(path: np.ndarray, errors: np.ndarray) -> str:
         rises = np.sum(np.diff(errors) > 1e-9)
         is_reached = bool(errors[-1] < TARGET and not rises)
-        return f"The error rose on {rises} of the steps." + " Goal reached." * is_reached
+        return f"The error rose on {rises or 'none'} of the steps." + " Goal reached." * is_reached
 
     terrain.show(
         ground,

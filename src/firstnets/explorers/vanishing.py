@@ -46,7 +46,7 @@ def layers(
     x = axis(depth.LAYER, tickvals=[1, 2, 3, *range(5, 31, 5)])
     y = axis(depth.SIZE, tickprefix="10<sup>", ticksuffix="</sup>", showgrid=True, nticks=6)
     picture.show(
-        [picture.panel(now("traces"), xaxis=x, yaxis=y, showlegend=False, hovermode=False)],
+        [picture.panel(now("traces"), xaxis=x, yaxis=y, hovermode=False)],
         run,
         [
             Slider("function", list(activations)),

@@ -7,7 +7,16 @@ import numpy as np
 
 from firstnets.moving import picture
 from firstnets.moving.picture import axis, now, so_far
-from firstnets.moving.plane import KEY, as_run, examples, half_plane, joined, regions, square, through
+from firstnets.moving.plane import (
+    KEY,
+    as_run,
+    examples,
+    half_plane,
+    joined,
+    regions,
+    square,
+    through,
+)
 from firstnets.plots import networks, plane
 from firstnets.plots.canvas import GREY
 from firstnets.plots.networks import Layers
@@ -49,13 +58,14 @@ def training(
     first, second = next(iter(runs.values()))[-1]
     picture.show(
         [
-            square(inputs, f"Input space ({KEY})", ("x₁", "x₂"), SPAN),
+            square(inputs, "Input space", ("x₁", "x₂"), SPAN),
             square(now("hidden"), "Hidden space", ("hidden unit 1", "hidden unit 2"), SPAN),
             curve | {"strip": True},
         ],
         lambda seed: as_run([frame(runs[seed], epoch) for epoch in _evenly_moving(runs[seed])]),
         [picture.Slider("start", list(runs))],
         says=["Epoch ", now("epoch"), ", error ", now("error", 3), ". ", now("says")],
+        key=KEY,
         frame=0,
         still=networks.both_spaces(
             lambda X: layer(X, *first), lambda A: layer(A, *second), plane.CORNERS, XOR

@@ -12,7 +12,7 @@ import html
 import io
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -31,8 +31,6 @@ Run = Mapping[str, Any]
 
 TOO_LARGE = 1e9
 """A number beyond this, as in a run that diverges, is left out of the picture."""
-TRACE_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-TRACE_MARKERS = ("circle", "diamond", "square", "cross", "x", "circle-open")
 
 
 @dataclass(frozen=True)
@@ -69,8 +67,8 @@ def axis(label: str, span: Any = None, **more: Any) -> Json:
 def panel(traces: Sequence[Json] | Json, title: str = "", **layout: Any) -> Json:
     """Give the axes a `range`, or they will shift as the picture plays.
 
-    More keys may be added to it: `strip` makes it low and wide, `view` has it turn, and `picks`
-    lists the axes along which a click on it sets the first sliders.
+    More keys may be added to it: `strip` makes it low and wide, `view` has it turn, with a `note`
+    beneath it, and `picks` lists the axes along which a click on it sets the first sliders.
     """
     return {"title": title, "data": traces, "layout": layout}
 
@@ -81,6 +79,7 @@ def show(
     sliders: Sequence[Slider] = (),
     *,
     says: Sequence[Any] = (),
+    key: Iterable[tuple[str, str, str]] = (),
     frame: int = -1,
     seconds: float = 6,
     still: Figure,
@@ -90,14 +89,15 @@ def show(
 ) -> None:
     """`run` is called for every setting of the `sliders`, with a value from each.
 
-    `says` are the pieces of a sentence about the present frame. The picture opens at `frame`, and
-    a whole run plays in so many `seconds`. The `still` stands in where scripts do not run.
+    `says` are the pieces of a sentence about the present frame. The `key` gives a sign, a
+    color and a name for each series. The picture opens at `frame`, and a whole run plays in so
+    many `seconds`. The `still` stands in where scripts do not run.
     """
     with np.errstate(all="ignore"):  # Some settings are meant to diverge.
         runs = [run(*values) for values in product(*(slider.options for slider in sliders))]
     controls = [{"label": s.label, "options": s.options, "index": s.index} for s in sliders]
     picture: Json = {"title": title, "panels": panels, "sliders": controls, "runs": runs}
-    picture |= {"says": says, "frame": frame, "seconds": seconds}
+    picture |= {"says": says, "key": list(key), "frame": frame, "seconds": seconds}
     # One string, or a notebook's file would give each number a line. It is in the metadata, which
     # nbval does not compare: like the pixels of a still, last digits differ between machines.
     numbers = json.dumps(_rounded(picture), separators=(",", ":"), ensure_ascii=False)

@@ -11,7 +11,7 @@ from firstnets.moving.picture import Json, axis, panel
 from firstnets.plots.canvas import COLORS, INK
 from firstnets.plots.networks import TINTS, Model
 
-KEY = "▲ target 1, ● target 0"
+KEY = [("▲", COLORS[1], "target 1"), ("●", COLORS[0], "target 0")]
 HATCH = {"shape": "/", "fgcolor": "#EBB893", "bgcolor": "#FBEFE6", "solidity": 0.12}
 
 
@@ -60,4 +60,4 @@ def square(traces: Any, title: str, names: Sequence[str], span: ArrayLike) -> Js
     """A panel with one scale on both axes, so that right angles look right."""
     x, y = (axis(name, span, dtick=1) for name in names)
     y["scaleanchor"] = "x"
-    return panel(traces, title, xaxis=x, yaxis=y, showlegend=False, hovermode=False)
+    return panel(traces, title, xaxis=x, yaxis=y, hovermode=False)

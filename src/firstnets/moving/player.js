@@ -11,7 +11,7 @@
     constrain: "domain", title: { standoff: 6 } };
   const LOOK = { font: { color: "#222", family: "system-ui, sans-serif" }, margin: { l: 50, r: 12, t: 12, b: 42 },
     dragmode: false, hovermode: "closest", hoverlabel: { bgcolor: "white", font: { color: "#222" } }, xaxis: AXIS, yaxis: AXIS,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false } };
+    showlegend: false };
 
   function add(parent, tag, properties = {}) {
     return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -58,7 +58,7 @@
         this.plot.addEventListener(type, (event) => event.stopPropagation(), { capture: true, passive: true });
       }
       if (this.view) {
-        const hint = "Drag to turn it, or use the arrow keys.";
+        const hint = `${figure.note} Drag to turn it, or use the arrow keys.`;
         this.handle(box, "turns", hint, (_, dx, dy) => this.turn(dx / 2, dy / 2), (dx, dy) => this.turn(10 * dx, -10 * dy));
       } else if (figure.picks) {
         const hint = "Click or drag to pick a start, or use the arrow keys.";
@@ -100,11 +100,11 @@
 
     camera() {
       const [above, around] = this.view.map((degrees) => (degrees * Math.PI) / 180);
-      // Farther off in a narrow pane, with 60 pixels spared for the labels.
-      const far = 2.15 * Math.max(1, (1.2 * this.plot.offsetHeight) / Math.max(this.plot.offsetWidth - 60, 100));
+      // Farther off in a narrow pane, with 50 pixels spared for the labels.
+      const far = 2.25 * Math.max(1, (1.05 * this.plot.offsetHeight) / Math.max(this.plot.offsetWidth - 50, 100));
       const level = far * Math.cos(above);
-      const eye = { x: level * Math.cos(around), y: level * Math.sin(around), z: far * Math.sin(above) - 0.15 };
-      return { eye, center: { x: 0, y: 0, z: -0.15 }, up: { x: 0, y: 0, z: 1 } };
+      const eye = { x: level * Math.cos(around), y: level * Math.sin(around), z: far * Math.sin(above) - 0.2 };
+      return { eye, center: { x: 0, y: 0, z: -0.2 }, up: { x: 0, y: 0, z: 1 } };
     }
 
     // The first sliders, one for each axis in `picks`, hold the start. Each goes to its option nearest the pointer.
@@ -167,7 +167,7 @@
       this.panels?.forEach((panel) => panel.clear());
     }
 
-    build({ title, panels, sliders, runs, says, frame, seconds }) {
+    build({ title, key, panels, sliders, runs, says, frame, seconds }) {
       Object.assign(this, { runs, says, seconds, role: "group", ariaLabel: title });
       const isFlat = panels.some((panel) => panel.view) && !release(document.createElement("canvas"));
       this.querySelector("img").hidden = !isFlat;
@@ -188,9 +188,15 @@
       this.scrubber = add(this.time, "input", { type: "range", max: 0, ariaLabel: "Place in the run" });
       this.scrubber.oninput = () => this.play(false);
 
+      const legend = add(this, "div", { className: "key" });
+      for (const [mark, color, name] of key) {
+        const entry = add(legend, "span");
+        add(entry, "span", { textContent: mark }).style.color = color;
+        entry.append(` ${name}`);
+      }
       const row = add(this, "div", { className: "panes" });
       this.panels = panels.filter((panel) => !(isFlat && panel.view)).map((panel) => new Panel(row, panel, this));
-      controls.hidden = !this.panels.length;
+      controls.hidden = legend.hidden = !this.panels.length;
       this.status = add(this, "div", { className: "says", role: "status" });
       // JupyterLab would take these keys for itself. It keeps Shift+Enter and the like, which run a cell.
       this.onkeydown = (event) => {

@@ -8,6 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from firstnets.moving import picture
@@ -18,7 +19,9 @@ from firstnets.plots.landscape import PATH_COLORS, Landscape, Paths
 SHADES = LinearSegmentedColormap.from_list("ground", ["#FFFCE8", "#CBE3D4", "#93ABC6"])
 EVERY_STEP = 100
 """So many steps have a frame each. The rest of a longer run shares as many frames again."""
-SCENERY = {"showlegend": False, "hoverinfo": "skip"}
+SCENERY = {"hoverinfo": "skip"}
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+MARKERS, SIGNS = ("circle", "diamond", "square", "cross", "x", "circle-open"), "●◆■✚×○"
 
 
 def show(
@@ -79,10 +82,12 @@ def show(
             is_below = len(views) > 2 or np.ptp(ground.w1s) > 2 * np.ptp(ground.w2s)
             panels.append(_curve(ground, series, axis(step, (0, last)), log) | {"strip": is_below})
         for i, name in series.items():
-            says += [f"\n{name}: at (", now(f"x{i}", 2), ", ", now(f"y{i}", 2), "), "]
-            says += [f"{_labels(ground)[2]} = ", now(f"z{i}"), ". ", now(f"end{i}")]
+            says += [f"\n{name}" * (len(first) > 1), ": at (", now(f"x{i}", 2), ", "]
+            says += [now(f"y{i}", 2), f"), {_labels(ground)[2].split()[-1]} = ", now(f"z{i}")]
+            says += [". ", now(f"end{i}")]
+    key = zip(SIGNS, PATH_COLORS, first, strict=False) if len(first) > len(named) else ()
     still = _still(named, first, views, levels, view)
-    picture.show(panels, run, [*starts, *sliders], says=says, still=still, **words)
+    picture.show(panels, run, [*starts, *sliders], says=says, key=key, still=still, **words)
 
 
 def grid(w1s: Sequence[float], w2s: Sequence[float], first: Sequence[float]) -> list[Slider]:
@@ -97,7 +102,7 @@ def trails(series: Mapping[int, str], steps: int, axes: str = "xy") -> list[Json
     mode = "lines+markers" if steps <= landscape.MARKED_STEPS else "lines"
     paths, balls = [], []
     for i, name in series.items():
-        marker = {"color": PATH_COLORS[i], "symbol": picture.TRACE_MARKERS[i]}
+        marker = {"color": PATH_COLORS[i], "symbol": MARKERS[i]}
         path = {"type": kind, "mode": mode, "marker": marker | {"size": 5 / scale}, **SCENERY}
         path["line"] = {"color": PATH_COLORS[i], "width": 2 * scale}
         ball: Json = {"type": kind, "mode": "markers", "name": name, "hoverinfo": "skip"}
@@ -113,14 +118,21 @@ def _surface(ground: Landscape, levels: np.ndarray, paths: list[Json]) -> Json:
     spans = [ground.w1s[[0, -1]], ground.w2s[[0, -1]], (low - room, high + room)]
     scene: Json = {"aspectmode": "manual", "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.7}}
     look = {"nticks": 5, "tickangle": 0, "showspikes": False, "zeroline": False}
-    for letter, label, span in zip("xyz", _labels(ground), spans, strict=True):
+    # plotly lets a long label run off the picture, so the height and long names go in a note.
+    across, up, height = _labels(ground)
+    note = f"The height is {height}."
+    if len(across + up) > 12:
+        across, up, note = "w₁", "w₂", f"w₁ is the {across}, and w₂ the {up}. {note}"
+    for letter, label, span in zip("xyz", (across, up, ""), spans, strict=True):
         scene[f"{letter}axis"] = axis(label, span, gridcolor="#ccc", **look)
+    ticks = MaxNLocator(4, steps=[1, 2, 5]).tick_values(*spans[2])
+    scene["zaxis"]["tickvals"] = ticks[ticks > low + 2 * room]  # Clear of the floor's ticks.
     sheet = _sheet(ground, levels) | {"type": "surface", "opacity": 0.8}
     sheet["lighting"] = {"ambient": 0.8, "diffuse": 0.3, "specular": 0, "fresnel": 0}
     sheet["contours"] = {letter: {"highlight": False} for letter in "xyz"}
     traces = [sheet, _contours(ground, levels, "xyz") | {"type": "scatter3d"}, *paths]
     margin = dict.fromkeys("lrtb", 0)
-    return panel(traces, scene=scene, margin=margin, font={"size": 11}, showlegend=False)
+    return panel(traces, scene=scene, margin=margin, font={"size": 11}) | {"note": note}
 
 
 def _map(
@@ -136,7 +148,7 @@ def _map(
     xaxis, yaxis = axis(across, ground.w1s[[0, -1]]), axis(up, ground.w2s[[0, -1]])
     if np.ptp(ground.w1s) > 0.75 * np.ptp(ground.w2s):  # Right angles look right, if there is room.
         yaxis["scaleanchor"] = "x"
-    flat = panel(traces + paths, xaxis=xaxis, yaxis=yaxis, showlegend=len(paths) > 2)
+    flat = panel(traces + paths, xaxis=xaxis, yaxis=yaxis)
     return flat | {"picks": ("xaxis", "yaxis") if starts else None}
 
 
@@ -148,10 +160,10 @@ def _curve(ground: Landscape, series: Mapping[int, str], xaxis: Json, log: Seque
         yaxis |= {"type": "log", "range": np.log10([log[0] / 2, log[-1] * 1.5]), "tickvals": log}
     traces = [
         {"x": so_far("step"), "y": so_far(f"z{i}"), "mode": "lines", "name": name}
-        | {"line": {"color": PATH_COLORS[i], "dash": picture.TRACE_DASHES[i]}}
+        | {"line": {"color": PATH_COLORS[i], "dash": DASHES[i]}}
         for i, name in series.items()
     ]
-    return panel(traces, xaxis=xaxis, yaxis=yaxis, showlegend=False)
+    return panel(traces, xaxis=xaxis, yaxis=yaxis)
 
 
 def _sheet(ground: Landscape, levels: np.ndarray) -> Json:
