@@ -41,9 +41,9 @@ def regions(f: Model, across: Any, up: Any, points: int = 29) -> list[Json]:
     xs, ys = np.linspace(*across, points), np.linspace(*up, points)
     outputs = np.reshape(f(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)), (points, points))
     percent = np.rint(100 * outputs[::2, ::2]).astype(int)  # Shading may be coarse.
-    shades = {"type": "heatmap", "x": xs[::2], "y": ys[::2], "z": percent, "zmin": 0, "zmax": 100}
-    shades |= {"zsmooth": "fast", "showscale": False}
-    shades["colorscale"] = list(zip((0, 0.5, 1), TINTS, strict=True))
+    shades = {"type": "heatmap", "z": percent, "zmin": 0, "zmax": 100, "zsmooth": "fast"}
+    shades |= {"x0": xs[0], "dx": xs[2] - xs[0], "y0": ys[0], "dy": ys[2] - ys[0]}
+    shades |= {"colorscale": list(zip((0, 0.5, 1), TINTS, strict=True)), "showscale": False}
     return [shades, through(joined(contour_generator(xs, ys, outputs).lines(0.5)))]
 
 

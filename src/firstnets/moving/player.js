@@ -100,8 +100,9 @@
 
     camera() {
       const [above, around] = this.view.map((degrees) => (degrees * Math.PI) / 180);
-      // Farther off in a narrow pane, with 50 pixels spared for the labels.
-      const far = 2.25 * Math.max(1, (1.05 * this.plot.offsetHeight) / Math.max(this.plot.offsetWidth - 50, 100));
+      // Farther off from high above, or in a narrow pane, where 50 pixels are spared for the labels.
+      const narrow = (1.05 * this.plot.offsetHeight) / Math.max(this.plot.offsetWidth - 50, 100);
+      const far = 2.25 * Math.max(1, narrow, 0.7 + 0.6 * Math.sin(above));
       const level = far * Math.cos(above);
       const eye = { x: level * Math.cos(around), y: level * Math.sin(around), z: far * Math.sin(above) - 0.2 };
       return { eye, center: { x: 0, y: 0, z: -0.2 }, up: { x: 0, y: 0, z: 1 } };

@@ -120,12 +120,12 @@ def _surface(ground: Landscape, levels: np.ndarray, paths: list[Json]) -> Json:
     look = {"nticks": 5, "tickangle": 0, "showspikes": False, "zeroline": False}
     # plotly lets a long label run off the picture, so the height and long names go in a note.
     across, up, height = _labels(ground)
-    note = f"The height is {height}."
+    note = f"Height: {height}."
     if len(across + up) > 12:
-        across, up, note = "w₁", "w₂", f"w₁ is the {across}, and w₂ the {up}. {note}"
+        across, up, note = "w₁", "w₂", f"w₁: {across}. w₂: {up}. {note}"
     for letter, label, span in zip("xyz", (across, up, ""), spans, strict=True):
         scene[f"{letter}axis"] = axis(label, span, gridcolor="#ccc", **look)
-    ticks = MaxNLocator(4, steps=[1, 2, 5]).tick_values(*spans[2])
+    ticks = MaxNLocator(6, steps=[1, 2, 5]).tick_values(*spans[2])
     scene["zaxis"]["tickvals"] = ticks[ticks > low + 2 * room]  # Clear of the floor's ticks.
     sheet = _sheet(ground, levels) | {"type": "surface", "opacity": 0.8}
     sheet["lighting"] = {"ambient": 0.8, "diffuse": 0.3, "specular": 0, "fresnel": 0}
