@@ -12,6 +12,19 @@ from firstnets.plots import landscape
 pytestmark = pytest.mark.browser
 LESSON = "05_error_surfaces.ipynb"
 EYE = "plot => plot.layout.scene.camera.eye"
+# JupyterLab lays cells out as they come near the screen, which moves the others. So keep scrolling
+# until the picture is drawn and has stayed where it was put.
+BRING = """(title) => {
+    const areas = [...document.querySelectorAll(".jp-OutputArea")];
+    const area = areas.find((each) => each.textContent.includes(title));
+    const picture = area?.querySelector("moving-picture");
+    if (!picture) return false;
+    const was = picture.getBoundingClientRect().top;
+    picture.closest(".jp-Cell").scrollIntoView({block: "center"});
+    picture.scrollIntoView({block: "center"});
+    const moved = Math.abs(picture.getBoundingClientRect().top - was);
+    return moved < 2 && Boolean(picture.querySelector(".main-svg"));
+}"""
 NAMES = ("<b>a</b>", "%{y} &amp;", "E")
 
 
@@ -23,13 +36,9 @@ def expect():
 
 
 def bring(page, title):
-    """Scroll to a picture, and wait until it is drawn."""
-    cell = page.locator(".jp-Cell", has=page.locator(".jp-OutputArea", has_text=title))
-    shown = cell.locator("moving-picture")
-    for part in (cell, shown):  # JupyterLab lays a cell out only once it is near the screen.
-        part.evaluate("part => part.scrollIntoView({block: 'center'})")
-        shown.locator(".main-svg").first.wait_for()
-    return shown
+    """Scroll to a picture, and wait until it is drawn and still."""
+    page.wait_for_function(BRING, arg=title, polling=500)
+    return page.locator(".jp-OutputArea", has_text=title).locator("moving-picture")
 
 
 def middle(part):
