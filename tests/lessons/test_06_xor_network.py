@@ -90,8 +90,8 @@ def test_each_run_plays_from_its_start_to_its_end_with_the_lessons_numbers(ns, s
 
 
 def test_the_shading_has_the_first_input_across(saved_picture):
-    shading = saved_picture("06_xor_network", "bends the square").runs[6,]["shades"][-1]["z"]
-    zero, one = (list(xor.GRID[::2].round(6)).index(value) for value in (0, 1))
+    shades = saved_picture("06_xor_network", "bends the square").runs[6,]["shades"][-1]
+    shading, (zero, one) = shades["z"], (round((x - shades["x0"]) / shades["dx"]) for x in (0, 1))
     assert (shading[zero][one], shading[one][zero]) == (98, 50)
 
 

@@ -38,12 +38,12 @@ def curve(g: Callable[[Any], Any], run: Run, lowest: float) -> None:
 
     xs = np.linspace(*span, 161)
     ground = {"x": xs, "y": g(xs), "line": {"color": canvas.GREY, "width": 3}, "name": "g"}
-    axes = {"xaxis": picture.axis("x", span), "yaxis": picture.axis("g(x)", (-1.4, 4.4))}
+    x, y = picture.axis("x", span), picture.axis("g(x)", (-1.4, 4.4))
     traces = [ground, *terrain.trails({0: "descent"}, steps)]
     fig, (ax,) = canvas.figure(size=(7.2, 3.6))
     landscape.draw_profile(ax, g, span, {"path": run(1.2, 0.02, steps)}, ("$x$", "$g(x)$"))
     picture.show(
-        [picture.panel(traces, **axes) | {"picks": ["xaxis"]}],
+        [picture.panel(traces, xaxis=x, yaxis=y) | {"picks": ["xaxis"]}],
         columns,
         [
             Slider("start", [tenths / 10 for tenths in range(-16, 15)], 1.2),

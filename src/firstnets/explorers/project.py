@@ -7,7 +7,7 @@ import numpy as np
 
 from firstnets.moving import picture
 from firstnets.moving.picture import Slider, axis, now
-from firstnets.moving.plane import examples, regions, through
+from firstnets.moving.plane import as_run, examples, regions, through
 from firstnets.plots import canvas, networks
 
 UNITS = (0, 2, 4, 8)
@@ -33,16 +33,16 @@ def inputs_and_units(
     def run(pair: str, units: int) -> picture.Run:
         (model, scores), (_, neuron) = trials[pair, units], trials[pair, 0]
         points, (one, other) = X[:, pairs[pair]], (labels[i] for i in pairs[pair])
-        spans = [(x.min() - np.ptp(x) / 10, x.max() + np.ptp(x) / 10) for x in points.T]
+        across, up = [(x.min() - np.ptp(x) / 10, x.max() + np.ptp(x) / 10) for x in points.T]
         says = f"From {one} and {other}, a neuron gets {neuron.mean():.1%} right"
         folds = [(fold, 100 * score) for fold, score in enumerate(neuron, 1)]
         marks = [through(folds, mode="markers", name="neuron", marker=NEURON)]
         if units:
             says += f", and {units} hidden units get {scores.mean():.1%}"
             marks += [marks[0] | {"y": 100 * scores, "name": "network", "marker": NETWORK}]
-        frame = {"plane": [*regions(model, *spans, 41), examples(points, y, 5)], "folds": marks}
-        frame |= {"x": axis(one, spans[0]), "y": axis(other, spans[1]), "says": f"{says}."}
-        return {column: [entry] for column, entry in frame.items()}
+        plane = [*regions(model, across, up, 41), examples(points, y, 5)]
+        axes = {"x": axis(one, across), "y": axis(other, up)}
+        return as_run([{"plane": plane, "folds": marks, "says": f"{says}.", **axes}])
 
     still, (ax,) = canvas.figure(size=(6.4, 4.2))
     networks.draw_regions(ax, trials[next(iter(trials))][0], X[:, :2], y, labels, classes)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from firstnets.moving.picture import Json, axis, panel
 from firstnets.plots.canvas import COLORS, INK
+from firstnets.plots.drawings import Point
 from firstnets.plots.networks import TINTS, Model
 
 KEY = [("▲", COLORS[1], "target 1"), ("●", COLORS[0], "target 0")]
@@ -36,7 +37,7 @@ def examples(X: np.ndarray, y: np.ndarray, size: float = 14) -> Json:
     return through(X, mode="markers", marker=marker | look)
 
 
-def regions(f: Model, across: Any, up: Any, points: int = 29) -> list[Json]:
+def regions(f: Model, across: Point, up: Point, points: int = 29) -> list[Json]:
     """Shades for a model's one output over two spans, and a border where that is ½."""
     xs, ys = np.linspace(*across, points), np.linspace(*up, points)
     outputs = np.reshape(f(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)), (points, points))

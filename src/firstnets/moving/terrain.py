@@ -125,7 +125,7 @@ def _surface(ground: Landscape, levels: np.ndarray, paths: list[Json]) -> Json:
         across, up, note = "w₁", "w₂", f"w₁: {across}. w₂: {up}. {note}"
     for letter, label, span in zip("xyz", (across, up, ""), spans, strict=True):
         scene[f"{letter}axis"] = axis(label, span, gridcolor="#ccc", **look)
-    ticks = MaxNLocator(6, steps=[1, 2, 5]).tick_values(*spans[2])
+    ticks = np.array(MaxNLocator(6, steps=[1, 2, 5]).tick_values(low - room, high + room))
     scene["zaxis"]["tickvals"] = ticks[ticks > low + 2 * room]  # Clear of the floor's ticks.
     sheet = _sheet(ground, levels) | {"type": "surface", "opacity": 0.8}
     sheet["lighting"] = {"ambient": 0.8, "diffuse": 0.3, "specular": 0, "fresnel": 0}
