@@ -10,6 +10,7 @@ from nbformat import v4
 from firstnets.authoring import executing, recording
 from firstnets.authoring.generate import generate
 from firstnets.course import Course, masters
+from firstnets.errors import CourseError
 from firstnets.notebook.cells import grade_id, points_of
 
 UNIT = "20_small"
@@ -96,6 +97,19 @@ def test_an_edit_runs_only_what_it_touches_and_gives_what_force_would(
     reused = contents(course)
     generate(course, UNIT, force=True)
     assert contents(course) == reused
+
+
+def test_a_unit_is_proved_again_only_if_its_code_changed_and_until_it_passes(course):
+    def refuse(*_):
+        raise CourseError("not proved")
+
+    path = course.master(UNIT)
+    path.write_bytes(path.read_bytes().replace(b"Good luck", b"Take care"))
+    generate(course, UNIT, prove=refuse)
+    path.write_bytes(path.read_bytes().replace(b"if you are stuck", b"if needed"))
+    for _ in range(2):
+        with pytest.raises(CourseError, match="not proved"):
+            generate(course, UNIT, prove=refuse)
 
 
 def test_a_fault_gets_one_line_and_leaves_the_solution(course, command):

@@ -18,7 +18,8 @@ def generate(course: Course, unit: str, force: bool = False, prove: Proof | None
     with solving.meanwhile(course, unit, solution, force) as take_checks:
         recording.record(course, unit, force)
         take_checks()
-        release(course, [unit], register=False, prove=prove)
+        is_proved = not force and recording.is_code_released(course, unit)
+        release(course, [unit], register=False, prove=None if is_proved else prove)
     lesson = course.root / "notebooks" / f"{unit}.ipynb"
     if lesson.is_file() and (not executing.is_current(notebook := masters.read(lesson)) or force):
         executing.execute(notebook, lesson)

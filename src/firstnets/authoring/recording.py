@@ -48,6 +48,14 @@ def is_current(course: Course, unit: str) -> bool:
     return path.is_file() and stamp(course, unit).encode() in path.read_bytes()
 
 
+def is_code_released(course: Course, unit: str) -> bool:
+    """Whether release/ was made from the same code and cases, whatever the prose and points."""
+    with suppress(OSError, ValueError, KeyError):
+        files = course.checks_file(unit), course.release(unit).with_suffix(".checks.json")
+        return len({json.loads(file.read_bytes())["code"] for file in files}) == 1
+    return False
+
+
 def record(course: Course, unit: str, force: bool = False) -> None:
     """Complete the master, and then write `<unit>.checks.json`. With no key, do neither."""
     if not course.key(unit).is_file():
@@ -76,6 +84,7 @@ def record(course: Course, unit: str, force: bool = False) -> None:
         fields = fresh[name] if name in jobs else old[inputs[name]]
         lines.append(json.dumps(fields | {field: now[field] for field in ONLY_SHOWN}))
     head = {"unit": unit, "stamp": stamp(course, unit), "inputs": list(inputs.values())}
+    head["code"] = digest([cell.source for cell in filter(is_code, master.cells)], inputs)
     head["written"] = [exercise.title for exercise in bare.values() if not exercise.tests]
     head["given"] = sorted({name for cell in cells for name in code.names(cell.source).defined})
     body = ",\n".join(lines)  # A line each keeps diffs readable.
