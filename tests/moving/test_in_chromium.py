@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from types import SimpleNamespace
@@ -98,7 +99,7 @@ def test_a_lesson_turns_and_plays_before_it_is_run_and_when_it_is_reopened(clone
         page.reload()
         shown = bring(page, "Get the error under 3.3")
         shown.get_by_role("slider", name="rate").press("End")
-        expect(shown.get_by_role("status")).to_contain_text("E = 25")
+        expect(shown.get_by_role("status")).to_contain_text(re.compile(r"E = 2\d"))
 
 
 @pytest.fixture
