@@ -1,7 +1,7 @@
 import pytest
 from nbformat import v4
 
-from firstnets.authoring import completing
+from firstnets.authoring import completing, keys, starting
 from firstnets.authoring.merging import merged, settle
 from firstnets.course import Course
 
@@ -62,13 +62,28 @@ def test_numbers_points_and_dropped_exercises_are_no_conflict(cloned):
     assert not mine.git("ls-files", "--unmerged") and not (mine.root / "source/00_start").exists()
 
 
+def test_both_sides_may_add_an_exercise_at_the_end_of_one_unit(cloned):
+    upstream, mine = cloned(UNIT)
+    for side, name in ((mine, "energy"), (upstream, "length")):
+        starting.new(Course(side.root), UNIT, name)
+        side.commit()
+    mine.pull()
+    assert not list(settle(course := Course(mine.root))) and not mine.git("ls-files", "--unmerged")
+    completing.update(course, UNIT)
+    assert list(keys.read(course, UNIT))[-2:] == ["length", "energy"]
+    assert "Exercise 10: energy" in mine.notebook(UNIT)["energy-task"].source
+    assert mine.notebook(UNIT).cells[-1].id == "progress"
+
+
 def test_real_conflicts_are_named_keep_both_texts_and_stop_a_release(cloned, command):
     upstream, mine = cloned(UNIT)
     opening, key = mine.notebook(LESSON).cells[1].id, f"keys/{UNIT}.toml"
     for side, word in ((mine, "Mine"), (upstream, "Theirs")):
         side.replace(UNIT, "fires", "For each row", word)
         side.replace(LESSON, opening, "The perceptron", word)
-        (side.root / key).write_bytes(f"# {word}\n".encode() + (side.root / key).read_bytes())
+        (side.root / key).write_bytes(
+            (side.root / key).read_bytes().replace(b'section = "', f'section = "{word}'.encode(), 1)
+        )
         completing.update(Course(side.root), UNIT)
         side.commit()
     mine.pull()

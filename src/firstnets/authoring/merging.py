@@ -3,7 +3,9 @@
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from tomllib import TOMLDecodeError, loads
 from typing import Any
 
 from nbformat import NotebookNode, from_dict, v4
@@ -45,10 +47,22 @@ def settle(course: Course) -> Iterator[str]:
             notes: list[str] = []
             completing.save(merged(*versions, notes=notes), path)
             yield from (f"{name}: {note}" for note in notes)
+        elif top == "keys" and len(blobs) == 3 and (text := _key(root, blobs)):
+            path.write_bytes(text.encode())
         else:
             continue
         if path.exists():
             git(root, "add", "--", name)
+
+
+def _key(root: Path, blobs: dict[str, str]) -> str | None:
+    """Git sees a conflict where both sides have added tables at one place. Then keep them all."""
+    was, mine, new = (git(root, "show", blobs[stage]) for stage in "123")
+    both, clashes = _text(was, mine, new, "--union", "--diff3"), list[str]()
+    with suppress(TOMLDecodeError):
+        meant = _value(loads(was), loads(mine), loads(new), "", clashes)
+        return both if loads(both) == meant and not clashes else None
+    return None
 
 
 def _written(course: Course, path: Path, blob: str | None) -> NotebookNode:
@@ -107,7 +121,11 @@ def _value(was: Any, mine: Any, new: Any, where: str, notes: list[str]) -> Any:
     if not where.endswith("/source"):
         notes.append(f"{where} stays {mine!r:.40}, though upstream made it {new!r:.40}.")
         return mine
+    return _text(f"{was or ''}\n", f"{mine}\n", f"{new}\n").removesuffix("\n")
+
+
+def _text(was: str, mine: str, new: str, *options: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        texts = {"yours": mine, "base": was or "", "upstream": new}
-        write_all(Path(folder), {name: f"{text}\n".encode() for name, text in texts.items()})
-        return git(Path(folder), "merge-file", "--stdout", *texts).removesuffix("\n")
+        texts = {"yours": mine.encode(), "base": was.encode(), "upstream": new.encode()}
+        write_all(Path(folder), texts)
+        return git(Path(folder), "merge-file", "--stdout", *options, *texts)
