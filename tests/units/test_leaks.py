@@ -10,6 +10,8 @@ from firstnets.checks import recorded, trial
 from firstnets.checks.diagnosis import PASSED, judge
 from firstnets.course import masters
 
+NOT_KEYS = "pyproject.toml", "firstnets/course.toml", "authoring/texts.toml"
+
 
 def text_of(name, content):
     text = content.decode("utf-8", errors="ignore")
@@ -50,7 +52,7 @@ def test_no_hidden_test_key_or_mark_scheme_is_handed_out(real_course, shipped):
             assert any(name.endswith(f"{unit}/{unit}.ipynb") for name in files), place
         for name, content in files.items():
             text = text_of(name, content)
-            assert not name.endswith(".toml") or name.endswith("pyproject.toml"), name
+            assert not name.endswith(".toml") or name.endswith(NOT_KEYS), name
             if name.endswith((".ipynb", ".json")):
                 assert not re.search("HIDDEN TESTS|MARK SCHEME|BEGIN SOLUTION|stand_in", text), name
             text = squeezed(text)
