@@ -39,7 +39,7 @@ lint: .venv/.all
 test-course: .venv/.all ## Your units are up to date, and every answer in their keys is graded rightly
 	$(PYTEST) tests/any_course
 
-ifneq ($(wildcard course.toml),)
+ifeq ($(shell $(PYTHON) tests/shipped.py),theirs)
 test: test-course
 else
 # Suites that start many kernels run in one process: two can pick the same free port for a kernel.

@@ -1,5 +1,6 @@
 import ast
 import os
+import runpy
 import shutil
 from contextlib import chdir
 from functools import cache
@@ -26,8 +27,7 @@ if os.name == "nt":  # nbgrader's exchange needs Unix accounts.
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# We ship no course.toml, and .ci/run fails if there is one.
-IS_THEIRS = (ROOT / "course.toml").exists()
+IS_THEIRS = not runpy.run_path(str(ROOT / "tests/shipped.py"))["is_ours"]()  # Then .ci/run fails.
 OWN_PLACES = """
 for name in set(c.CourseDirectory) - {"course_id", "solution_directory", "ignore"}:
     del c.CourseDirectory[name]
@@ -45,12 +45,10 @@ def pytest_ignore_collect(collection_path):
 
 
 def pytest_terminal_summary(terminalreporter):
-    failed = [report.nodeid for report in terminalreporter.stats.get("failed", [])]
     if IS_THEIRS:
-        terminalreporter.line("With a course.toml, only tests/any_course is run.")
-    elif any(name.startswith(("tests/units", "tests/lessons")) for name in failed):
         terminalreporter.line(
-            "These test the units as we ship them. For your own: make test-course"
+            "This course differs from the one that we ship, so only tests/any_course was run. "
+            "To change First Nets itself: python tests/shipped.py --accept"
         )
 
 

@@ -27,11 +27,13 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: python -m pip install -r requirements.txt -e .
+      - run: echo "COURSE=$(python tests/shipped.py)" >> "$GITHUB_ENV"
+        shell: bash
       # The lines of `make test`, since Windows has no make. An instructor's course needs only one.
       - run: python -m pytest -q -n auto
-      - if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
+      - if: ${{ !cancelled() && env.COURSE == 'ours' }}
         run: python -m pytest -q -m kernels
-      - if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
+      - if: ${{ !cancelled() && env.COURSE == 'ours' }}
         run: python -m pytest -q --nbval notebooks solutions
-      - if: ${{ !cancelled() && hashFiles('course.toml') == '' }}
+      - if: ${{ !cancelled() && env.COURSE == 'ours' }}
         run: python -m pytest -q --nbval-lax source

@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 from xml.etree import ElementTree
 
@@ -66,7 +67,7 @@ def course(copy_course, tmp_path):
     """Unit 01 as it is, and a unit 02 whose questions are made to be awkward."""
     course = copy_course(tmp_path / "course", ONE)
     course.master(TWO).parent.mkdir()
-    course.master(TWO).touch()
+    shutil.copy(course.master(ONE), course.master(TWO))
     (course.root / "questions" / f"{TWO}.py").write_text(QUESTIONS, encoding="utf-8")
     return course
 

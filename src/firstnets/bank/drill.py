@@ -88,7 +88,7 @@ def judge(question: Question, typed: str) -> tuple[bool | None, str]:
             return answer in replies
         return any(abs(reply - answer) <= tolerance(answer) for reply in replies)
 
-    said = question.lettered(replies[0])[:3] if question.choices else typed.strip()
+    said = question.lettered(str(replies[0]))[:3] if question.choices else typed.strip()
     if gives(question.answer):
         return True, f"✓ {said} is right."
     for answer, name, advice in question.mistakes:
