@@ -75,8 +75,9 @@ def test_a_lesson_turns_and_plays_before_it_is_run_and_when_it_is_reopened(clone
         shown = bring(page, "Get the error under 3.3")
         says = shown.get_by_role("status")
         expect(says).to_contain_text("Step 100")
+        shown.get_by_role("slider", name="Place in the run").press("Home")
+        expect(says).to_contain_text("Step 0:")
         shown.get_by_role("button", name="Play").press("Space")
-        expect(says).not_to_contain_text("Step 100")
         expect(says).to_contain_text("Step 100")
         for key in ("Tab", "Home", "ArrowRight", "ArrowLeft"):
             page.keyboard.press(key)
@@ -91,10 +92,8 @@ def test_a_lesson_turns_and_plays_before_it_is_run_and_when_it_is_reopened(clone
         student.open("Run All Cells", "Run")
         expect(page.locator("moving-picture .says", has_text="at (0.50, −0.50)")).to_have_count(0)
         expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
-        with page.expect_response(
-            lambda reply: "ipynb" in reply.url and reply.request.method == "PUT"
-        ):
-            page.keyboard.press("Control+s")
+        # Wait for the next autosave. Saving by hand could collide with it, and bring up a dialog.
+        expect(page.locator(".jp-mod-dirty")).to_have_count(0)
         student.open("Shut Down Kernel", "Kernel")
         page.reload()
         shown = bring(page, "Get the error under 3.3")
