@@ -48,7 +48,7 @@ def pytest_terminal_summary(terminalreporter):
     if IS_THEIRS:
         terminalreporter.line(
             "This course differs from the one that we ship, so only tests/any_course was run. "
-            "To change First Nets itself: python tests/shipped.py --accept"
+            "(To contribute a change to us, see docs/architecture.md.)"
         )
 
 

@@ -119,6 +119,7 @@ def free_points(master):
         (replacing("fires-hidden", "BEGIN HIDDEN TESTS", "BEGIN HIDEN TESTS"), "fires-hidden"),
         (replacing("giving_up-task", "=== BEGIN MARK SCHEME ===", ""), "giving_up-task"),
         (replacing("giving_up-task", "=== END MARK SCHEME ===", ""), "giving_up-task"),
+        (replacing("giving_up-task", "END MARK SCHEME", "END MARKSCHEME"), "`=== END MARKSCHEME"),
         (
             replacing("intro", "This", "<<<<<<< yours\nThis"),
             "conflict at <<<<<<< in the cell intro",

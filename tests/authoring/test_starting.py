@@ -1,8 +1,10 @@
 """`firstnets new`, and the shortest way from there to a graded class."""
 
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -45,7 +47,7 @@ def course(started, tmp_path):
 
 
 def test_a_new_unit_is_listed_released_and_graded_as_under_stock_nbgrader(
-    course, command, tmp_path
+    course, command, tmp_path, monkeypatch
 ):
     assert course.units == ["00_start", NEW]
     before = contents(course.root)
@@ -70,6 +72,7 @@ def test_a_new_unit_is_listed_released_and_graded_as_under_stock_nbgrader(
     for name in ("source", "submitted"):
         shutil.copytree(course.root / name, stock / name)
     (stock / "nbgrader_config.py").touch()
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)  # For alembic.
     for step in ("generate_assignment", "autograde"):
         subprocess.run([sys.executable, "-m", "nbgrader", step, NEW], cwd=stock, check=True)
     with Gradebook(f"sqlite:///{stock}/gradebook.db") as book:

@@ -127,7 +127,7 @@ def test_it_works_at_a_plain_prompt_and_ends_with_the_input(unit, monkeypatch, c
 
 
 def test_a_unit_without_questions_gets_one_line():
-    with pytest.raises(CourseError, match=r"^Unit 10_project has no questions\.$"):
+    with pytest.raises(CourseError, match=r"^Unit 10_project has no questions\. .*\.py\.$"):
         firstnets.practice(10)
 
 

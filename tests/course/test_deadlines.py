@@ -49,6 +49,12 @@ def shares(desk):
     }
 
 
+def test_work_that_is_not_graded_yet_is_not_passed_off_as_on_time(week):
+    assert "no score yet" not in week.run("deadline", "1")
+    week.collect({"HW_cy_attempt_2027-03-12-00-59-00_a.ipynb": week.notebooks[0]})
+    assert "For 1 hand-in with no score yet" in week.run("deadline", "1")
+
+
 def test_the_penalty_covers_marks_given_after_grading(week):
     assert shares(week) == {"ana": 1, "bo": 0.8}
     assert "0 graded" in week.run("grade", "1")  # Reading does not write nbgrader's own field.

@@ -28,17 +28,27 @@ def secrets(course: Course, unit: str) -> dict[str, str]:
         try:
             masters.through(course, alone, "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
         except RuntimeError as error:
-            raise CourseError(f"The master of {unit}, cell {name}: {error}") from error
+            is_unended = re.search("(?i)no end|nested", str(error))
+            cause = _misspelt(cell.source) if is_unended else error
+            raise CourseError(f"The master of {unit}, cell {name}: {cause}") from error
         public = alone.cells[0].source
         # nbgrader drops an END line even if it has missed the BEGIN line, and keeps all between.
         count = cell.source.count
         if MARKER.search(public) or any(count(f"END {k}") > count(f"BEGIN {k}") for k in REGIONS):
-            raise CourseError(f"{unit}, cell {name}: a BEGIN or END line is missing or misspelt.")
+            raise CourseError(f"The master of {unit}, cell {name}: {_misspelt(cell.source)}")
         kept, lines = set(public.splitlines()), MARKER.sub("", cell.source).splitlines()
         gone = "\n".join("\0" if line in kept else line for line in filter(str.strip, lines))
         passages = map(_squeezed, re.split("\0" if is_code(cell) else "[\0\n]", gone))
         found |= {passage: name for passage in passages if len(passage) >= SHORTEST}
     return found
+
+
+def _misspelt(source: str) -> str:
+    typed = ", ".join(f"`{line[0].strip()}`" for line in MARKER.finditer(source))
+    return (
+        f"a BEGIN or END line is missing or misspelt. It has {typed or 'none'}. Each BEGIN needs "
+        "its END, as in `### END SOLUTION`, `### END HIDDEN TESTS` or `=== END MARK SCHEME ===`."
+    )
 
 
 def refuse(files: Contents, secret: dict[str, str]) -> None:

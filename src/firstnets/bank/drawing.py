@@ -60,7 +60,7 @@ def kinds(unit: str, folder: Path = material.QUESTIONS) -> list[Kind]:
         if inspect.isfunction(value) and value.__module__ == unit and not name.startswith("_")
     ]
     if not found:
-        raise CourseError(f"Unit {unit} has no questions.")
+        raise CourseError(f"Unit {unit} has no questions. They would be in questions/{unit}.py.")
     return found
 
 

@@ -63,4 +63,6 @@ def new(unit: str, name: str | None) -> None:
 
     unit, files = starting.new(find()[0], unit, name)
     generate(find()[0], unit, prove=prove)
+    if len(files) > 2 and find()[0].settings.units:
+        click.echo(f"Added {unit} to the units in course.toml.")
     click.echo(f"Edit {listing(files)}. Then run: firstnets generate {unit}")

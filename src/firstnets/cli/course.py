@@ -59,6 +59,7 @@ def merge() -> None:
         generate(course, unit, prove=prove)
         git(root, "add", "--", f"release/{unit}", f"solutions/{unit}")
     git(root, "add", "--update")
+    click.echo(git(root, "log", "--max-count=20", "--format=New: %s", "HEAD..MERGE_HEAD"), nl=False)
     click.echo("Merged. Finish with: git commit --no-edit")
 
 
@@ -72,6 +73,7 @@ def archive(term: str) -> None:
 
     old = archive(find()[0], term)
     click.echo(f"The new term has begun. For the old one, run the commands in {old.root}")
+    click.echo(f"It holds: {', '.join(sorted(path.name for path in old.root.iterdir()))}")
     for unit in filter(old.students, old.units):
         found = [each for each in standings(old, unit) if each.handed_in]
         if scored := [each.student for each in found if each.score is not None]:

@@ -101,7 +101,7 @@ def deadline(unit: str, when: tuple[str, ...], student: str | None) -> None:
     due, people = book.due, book.people
     click.echo(f"{unit} is due {times.shown(due, zone)}." if due else f"{unit} has no deadline.")
     if due and not LatePolicy(course, unit).exists:
-        click.echo("Late work loses nothing. To change that, set c.LatePenalty: see docs/lms.md.")
+        click.echo("Late work loses nothing. To change that, fill in [late] in course.toml.")
     extensions = book.extensions.items()
     _section("Extensions", (f"{people[who]}: {times.shown(at, zone)}" for who, at in extensions))
     _section("Extensions that this ends", (str(people[who]) for who in overtaken))
@@ -114,6 +114,9 @@ def deadline(unit: str, when: tuple[str, ...], student: str | None) -> None:
             if each.seconds_late >= 60
         ),
     )
+    if due and (unknown := sum(each.handed_in and each.score is None for each in found)):
+        waiting = wording.count(unknown, "hand-in")
+        click.echo(f"For {waiting} with no score yet, lateness shows after: firstnets grade {unit}")
 
 
 @click.command()

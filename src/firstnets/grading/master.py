@@ -5,6 +5,7 @@ import json
 
 from nbformat import NotebookNode
 
+from firstnets.checks.advice import GENERAL
 from firstnets.course import CONFIG, Course, masters
 from firstnets.course.scores import score_of
 from firstnets.errors import CourseError
@@ -41,8 +42,9 @@ def require_full_marks(course: Course, unit: str, own_answers: Examined, verb: s
     for cell in filter(is_test, own_answers.cells):
         if score_of(cell) != role(cell)["points"] or errors(cell["outputs"]):
             said = [" ".join(e["traceback"]).split() for e in errors(cell["outputs"])]
-            cause = " ".join(said[0])[-300:] if said else "it gives only part of its points"
+            cause = " ".join(said[0]) if said else "it gives only part of its points"
+            cause = cause.replace(GENERAL["hidden"], "").strip()[-300:]  # That is for students.
             raise CourseError(
                 f"Nothing was {verb}: the answers in {course.master(unit)} fail its own test "
-                f"{grade_id(cell)} ({cause}). Mend the master and try again."
+                f"{grade_id(cell)} ({cause}). Either that test or the answer is wrong."
             )

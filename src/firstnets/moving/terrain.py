@@ -139,6 +139,8 @@ def _map(
     ground: Landscape, levels: np.ndarray, paths: list[Json], starts: Sequence[Slider]
 ) -> Json:
     sheet = _sheet(ground, levels) | {"type": "heatmap", "zsmooth": "fast"}
+    every = 1 + len(ground.w1s) // 100  # Each frame shades it afresh. The contours stay fine.
+    sheet |= {"x": sheet["x"][::every], "y": sheet["y"][::every], "z": sheet["z"][::every, ::every]}
     traces = [sheet, _contours(ground, levels, "xy")]
     if starts:
         x, y = np.reshape(np.meshgrid(*(slider.options for slider in starts)), (2, -1))
