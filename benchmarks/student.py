@@ -1,4 +1,4 @@
-"""What a student waits for: the command line, checks, notebooks and explorers."""
+"""What a student waits for: commands, checks, assignments and explorers. Lessons: `pictures.py`."""
 
 import contextlib
 import gc
@@ -71,16 +71,16 @@ def main():
     print(f"firstnets --help: {statistics.median(command('--help') for _ in range(9)):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         print(f"firstnets learn --no-lab: {command('learn', folder, '--no-lab'):.2f} s")
-    print("\n| Unit | Lesson | Solved assignment | `firstnets check` | Passing check |", end="")
-    print(" Explorer move, median and slowest |\n|---|--:|--:|--:|--:|--:|")
+    print("\n| Unit | Solved assignment | `firstnets check` | Passing check |", end="")
+    print(" Explorer move, median and slowest |\n|---|--:|--:|--:|--:|")
     for unit in course.units:
         lesson = course.root / "notebooks" / f"{unit}.ipynb"
         solved = course.root / "solutions" / unit / f"{unit}.ipynb"
-        times = [seconds(executing.execute, masters.read(path), path) for path in (lesson, solved)]
+        times = [seconds(executing.execute, masters.read(solved), solved)]
         with contextlib.chdir(solved.parent):
             times += [command("check", solved), max(checks(course, unit))]
         with contextlib.chdir(lesson.parent):
-            moved = list(moves(lesson))
+            moved = list(moves(lesson)) if "Explorer. Goal" in lesson.read_text("utf-8") else []
         explorer = f"{statistics.median(moved):.2f}, {max(moved):.2f}" if moved else "none"
         print(f"| {unit} | {' | '.join(f'{t:.2f}' for t in times)} | {explorer} |", flush=True)
 
