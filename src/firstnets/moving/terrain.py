@@ -138,9 +138,9 @@ def _surface(ground: Landscape, levels: np.ndarray, paths: list[Json]) -> Json:
 def _map(
     ground: Landscape, levels: np.ndarray, paths: list[Json], starts: Sequence[Slider]
 ) -> Json:
-    sheet = _sheet(ground, levels) | {"type": "heatmap", "zsmooth": "fast"}
-    every = 1 + len(ground.w1s) // 100  # Each frame shades it afresh. The contours stay fine.
-    sheet |= {"x": sheet["x"][::every], "y": sheet["y"][::every], "z": sheet["z"][::every, ::every]}
+    some = slice(None, None, 1 + len(ground.w1s) // 100)  # Each frame shades the map afresh.
+    coarse = {"x": ground.w1s[some], "y": ground.w2s[some], "z": ground.heights[some, some]}
+    sheet = _sheet(ground, levels) | coarse | {"type": "heatmap", "zsmooth": "fast"}
     traces = [sheet, _contours(ground, levels, "xy")]
     if starts:
         x, y = np.reshape(np.meshgrid(*(slider.options for slider in starts)), (2, -1))
