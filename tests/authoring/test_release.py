@@ -48,7 +48,7 @@ def test_generating_an_unchanged_unit_changes_nothing_and_makes_no_gradebook(cou
         ("key", '[">=", ">"]', '["<=", ">"]', "holds '<=' 0 times"),
         ("key", '[">=", ">"]', '["X @ w", "w @ X.T"]', "no case tells it from a right answer"),
         ("key", "- threshold >= 0", "- threshold > 0", "is listed as right"),
-        ("master", "### END SOLUTION", "", "no end solution"),
+        ("master", "### END SOLUTION", "", "cell fires: a BEGIN or END line is missing"),
         ("master", '"cells"', "cells", "not a readable notebook"),
     ],
 )
