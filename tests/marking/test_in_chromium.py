@@ -243,7 +243,7 @@ def test_a_second_browser_is_told_of_a_conflict_and_a_second_tab_keeps_up(room, 
             tab.shows("saving", "All saved")
         other.press("0")
         other.shows("refused", "stands, against 0 points")
-        assert room.given("ada")[0] == 2
+        assert room.given("ada")[0] is None and room.answer("ada").rivals  # Until it is settled.
         other.press("Escape")
         other.page.get_by_role("button", name="Use it").click()
         other.shows("saving", "All saved")
