@@ -148,8 +148,10 @@ def test_of_markers_who_save_at_once_to_postgresql_only_one_is_applied(room, pos
     with ThreadPoolExecutor(6) as markers:
         [winner] = [n for n, applied in enumerate(markers.map(save, range(6))) if applied]
     result = room.grade(force=True)["ada"].exercises[-1]
-    assert (result.earned, result.comments) == (winner / 4, (f"Mark {winner}.",))
-    assert len(ledger.read(room.course, room.unit).answers[answer.key].rivals) == 5
+    assert result.earned is None  # Until the dispute is settled.
+    kept = ledger.read(room.course, room.unit).answers[answer.key]
+    assert (kept.stored.by_hand, kept.mark.note) == (winner / 4, f"Mark {winner}.")
+    assert len(kept.rivals) == 5
 
 
 def test_a_cluster_that_cannot_work_gets_a_clear_message(room, dask, monkeypatch):
